@@ -1,0 +1,400 @@
+/* Vitrine: draws glTF 2.0 models with Vulkan, into memory or a window.
+ *
+ *     vt_context* context;  vt_model model;  vt_scene scene;  vt_target target;  vt_error error;
+ *     vt_model_desc file = {sizeof file, "helmet.glb"};
+ *     vt_target_desc size = {sizeof size, 1024, 1024};
+ *     vt_scene_desc content = {sizeof content};
+ *     vt_pixels pixels = {sizeof pixels};
+ *
+ *     vt_context_create(NULL, &context, &error);
+ *     vt_model_load(context, &file, &content.model, &error);
+ *     vt_scene_create(context, &content, &scene, &error);
+ *     vt_target_create(context, &size, &target, &error);
+ *     vt_render(context, scene, target, NULL, &error);
+ *     vt_target_read(context, target, &pixels, &error);
+ *     vt_context_destroy(context);
+ *
+ * Conventions
+ * - A function that can fail returns a vt_result and, when `error` is not NULL, writes a sentence there.
+ * - A struct that starts with `struct_size` must have it set to its sizeof, also when the library fills the rest. Such
+ *   structs grow only at the end. Zero in any other member means the default, and so does a NULL description.
+ * - Handles are values; zero is none. A handle that was released gives VT_ERROR_ARGUMENT. The context owns everything
+ *   made from it. What is released lives on for as long as a scene or the GPU still uses it.
+ * - One thread at a time may use a context. Contexts are independent of one another.
+ * - Strings are UTF-8. Those passed in are copied. Coordinates and units are the file's; angles are degrees.
+ */
+#ifndef VITRINE_H
+#define VITRINE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define VT_API __attribute__((visibility("default")))
+#define VT_VERSION "0.1.0"
+
+/* ---- Errors ------------------------------------------------------------------------------------------------------ */
+
+typedef enum vt_result {
+    VT_OK = 0,
+    VT_ERROR_ARGUMENT = 1,    /* a wrong value or a stale handle */
+    VT_ERROR_IO = 2,          /* a file cannot be read or written */
+    VT_ERROR_FORMAT = 3,      /* a file is malformed */
+    VT_ERROR_UNSUPPORTED = 4, /* valid, but beyond this build or this device */
+    VT_ERROR_MEMORY = 5,
+    VT_ERROR_NO_DEVICE = 6, /* no usable Vulkan device, or none that can show the window */
+    VT_ERROR_DEVICE_LOST = 7,
+    VT_ERROR_CANCELLED = 8,
+    VT_ERROR_VALIDATION = 9 /* Vulkan's validation layers found something */
+} vt_result;
+
+typedef struct vt_error {
+    vt_result code;
+    char message[1024]; /* for a model: "FILE: /json/path: cause" */
+} vt_error;
+
+/* ---- Context: threads, the cache and one GPU ---------------------------------------------------------------------- */
+
+typedef struct vt_context vt_context;
+
+typedef struct vt_context_desc {
+    uint32_t struct_size;
+    uint32_t threads;      /* default: one for each core */
+    const char* device;    /* an index from vt_list_devices or a part of a name; default: the best GPU, else software */
+    const char* cache_dir; /* default: $VITRINE_CACHE_DIR, else $XDG_CACHE_HOME/vitrine, else ~/.cache/vitrine */
+    bool no_cache;
+    bool no_device; /* models can be loaded and described, but nothing can be drawn */
+    bool windows;   /* targets may be windows */
+    bool validate;  /* run Vulkan's validation layers; a finding goes to standard error and fails the next wait */
+} vt_context_desc;
+
+/* Returns at once: the device starts in the background, while models load. The first call that needs it waits. */
+VT_API vt_result vt_context_create(const vt_context_desc* desc, vt_context** context, vt_error* error);
+
+/* Waits until the GPU has finished every frame. */
+VT_API vt_result vt_context_wait(vt_context* context, vt_error* error);
+
+/* Cancels loads, finishes writing the cache and frees everything. Fails only with VT_ERROR_VALIDATION. */
+VT_API vt_result vt_context_destroy(vt_context* context);
+
+typedef enum vt_device_kind {
+    VT_DEVICE_OTHER = 0,
+    VT_DEVICE_DISCRETE = 1,
+    VT_DEVICE_INTEGRATED = 2,
+    VT_DEVICE_SOFTWARE = 3
+} vt_device_kind;
+
+typedef struct vt_device_info {
+    uint32_t struct_size;
+    uint32_t index;
+    vt_device_kind kind;
+    bool is_default; /* the one a context takes unless told otherwise */
+    uint64_t memory_bytes;
+    char name[256];
+    char driver[256];
+    char problem[256]; /* why Vitrine cannot use it; empty when it can */
+} vt_device_info;
+
+/* Describes up to `capacity` devices and sets `count` to the number that exist. Set struct_size in devices[0]. With no
+ * device at all, fails with VT_ERROR_NO_DEVICE and a message that says how to get one. */
+VT_API vt_result vt_list_devices(vt_device_info* devices, uint32_t capacity, uint32_t* count, vt_error* error);
+
+/* Waits for the context's device and describes it. */
+VT_API vt_result vt_context_device(vt_context* context, vt_device_info* info, vt_error* error);
+
+VT_API uint32_t vt_context_threads(const vt_context* context);
+
+typedef struct vt_cache_info {
+    uint32_t struct_size;
+    uint64_t entries;
+    uint64_t bytes;
+    uint64_t limit_bytes;
+    char directory[4096];
+} vt_cache_info;
+
+VT_API vt_result vt_cache_describe(vt_context* context, vt_cache_info* info, vt_error* error);
+VT_API vt_result vt_cache_clear(vt_context* context, vt_error* error);
+
+/* ---- Models ------------------------------------------------------------------------------------------------------ */
+
+typedef struct vt_model {
+    uint64_t id;
+} vt_model;
+
+typedef enum vt_cache_use {
+    VT_CACHE_READ_WRITE = 0,
+    VT_CACHE_READ_ONLY = 1, /* for files seen once */
+    VT_CACHE_NONE = 2
+} vt_cache_use;
+
+typedef struct vt_model_desc {
+    uint32_t struct_size;
+    const char* path; /* .gltf or .glb */
+    const char* root; /* no file outside this folder is read */
+    vt_cache_use cache;
+    bool strict; /* a warning fails the load */
+} vt_model_desc;
+
+typedef enum vt_state { VT_STATE_FAILED = 0, VT_STATE_LOADING = 1, VT_STATE_READY = 2 } vt_state;
+
+/* Starts to load a model in the background. Functions that take the model wait for it and repeat its failure. */
+VT_API vt_result vt_model_load(vt_context* context, const vt_model_desc* desc, vt_model* model, vt_error* error);
+VT_API vt_state vt_model_state(vt_context* context, vt_model model);
+VT_API vt_result vt_model_wait(vt_context* context, vt_model model, vt_error* error);
+
+/* Cancels the load if it is still under way. Never blocks. */
+VT_API void vt_model_release(vt_context* context, vt_model model);
+
+/* The lists that a model has. Indices are those of the file. */
+typedef enum vt_list {
+    VT_LIST_NODES = 0,
+    VT_LIST_MESHES = 1,
+    VT_LIST_MATERIALS = 2,
+    VT_LIST_IMAGES = 3,
+    VT_LIST_ANIMATIONS = 4,
+    VT_LIST_SKINS = 5,
+    VT_LIST_SCENES = 6,
+    VT_LIST_CAMERAS = 7,
+    VT_LIST_LIGHTS = 8,
+    VT_LIST_VARIANTS = 9,
+    VT_LIST_EXTENSIONS = 10, /* those that the file says it uses */
+    VT_LIST_WARNINGS = 11,   /* "/json/path: what is wrong" */
+    VT_LIST_NOTES = 12       /* nothing is wrong, but something was ignored */
+} vt_list;
+
+/* 0 for a model that failed. */
+VT_API uint32_t vt_model_count(vt_context* context, vt_model model, vt_list list);
+
+/* An entry's name or text: empty when it has none, NULL past the end. Valid until the model is released. */
+VT_API const char* vt_model_name(vt_context* context, vt_model model, vt_list list, uint32_t index);
+
+typedef struct vt_model_info {
+    uint32_t struct_size;
+    bool from_cache;
+    uint64_t cooked_bytes;
+    const char* generator; /* these are empty when the file has none, and valid until the model is released */
+    const char* copyright;
+    const char* xmp; /* the asset's KHR_xmp_json_ld packet, as JSON */
+} vt_model_info;
+
+VT_API vt_result vt_model_describe(vt_context* context, vt_model model, vt_model_info* info, vt_error* error);
+
+/* The times of an animation's first and last keys, in seconds. `animation` may be VT_ANIMATION_ALL. */
+VT_API vt_result vt_model_animation_range(vt_context* context, vt_model model, int32_t animation, double* start,
+                                          double* end, vt_error* error);
+
+/* Times one parse of a file that is already in memory, on the calling thread. */
+VT_API vt_result vt_time_parse(const char* path, double* milliseconds, vt_error* error);
+
+/* ---- Environments: image-based light ------------------------------------------------------------------------------ */
+
+typedef struct vt_environment {
+    uint64_t id;
+} vt_environment;
+
+/* `source` is "studio", "white", "none" or the path of an equirectangular .hdr file. Loads in the background. */
+VT_API vt_result vt_environment_load(vt_context* context, const char* source, vt_environment* environment,
+                                     vt_error* error);
+VT_API vt_result vt_environment_wait(vt_context* context, vt_environment environment, vt_error* error);
+VT_API void vt_environment_release(vt_context* context, vt_environment environment);
+
+/* ---- Scenes: a model in a pose ------------------------------------------------------------------------------------ */
+
+typedef struct vt_scene {
+    uint64_t id;
+} vt_scene;
+
+/* Selects entry `index` of a list in a member where zero means the default. */
+#define VT_PICK(index) ((uint32_t)(index) + 1u)
+
+typedef struct vt_scene_desc {
+    uint32_t struct_size;
+    vt_model model;
+    uint32_t scene;   /* VT_PICK of VT_LIST_SCENES; default: the file's own choice */
+    uint32_t variant; /* VT_PICK of VT_LIST_VARIANTS; default: none */
+} vt_scene_desc;
+
+/* The scene starts in the rest pose. */
+VT_API vt_result vt_scene_create(vt_context* context, const vt_scene_desc* desc, vt_scene* scene, vt_error* error);
+VT_API void vt_scene_release(vt_context* context, vt_scene scene);
+
+#define VT_ANIMATION_NONE (-1)
+#define VT_ANIMATION_ALL (-2)
+
+/* Poses the scene by one animation, by all of them or by none. The time is clamped to each animation's range. */
+VT_API vt_result vt_scene_animate(vt_context* context, vt_scene scene, int32_t animation, double seconds,
+                                  vt_error* error);
+
+typedef struct vt_scene_info {
+    uint32_t struct_size;
+    uint32_t lights;    /* the file's lights that shine in this scene */
+    uint64_t triangles; /* as drawn, instances included */
+    double min[3];      /* of the posed vertices; all zero when there are none */
+    double max[3];
+} vt_scene_info;
+
+VT_API vt_result vt_scene_describe(vt_context* context, vt_scene scene, vt_scene_info* info, vt_error* error);
+
+/* ---- Cameras ----------------------------------------------------------------------------------------------------- */
+
+typedef struct vt_camera {
+    uint32_t struct_size;
+    bool orthographic;
+    double eye[3];
+    double target[3];
+    double up[3];     /* default: +Y */
+    double fov;       /* vertical; default 40. An orthographic camera shows what this one would show at the target */
+    double near_clip; /* default: fitted to the scene */
+    double far_clip;  /* likewise */
+} vt_camera;
+
+/* The direction from which a model is framed unless one is given. */
+#define VT_DEFAULT_AZIMUTH 25.0
+#define VT_DEFAULT_ELEVATION 15.0
+
+typedef struct vt_framing {
+    uint32_t struct_size;
+    bool orthographic;
+    bool whole_animation; /* leave room for every pose of the animation last given to vt_scene_animate */
+    double azimuth;       /* 0, 0 looks from +Z; the azimuth turns towards +X */
+    double elevation;
+    double fov;    /* default 40 */
+    double aspect; /* width over height; default 1 */
+} vt_framing;
+
+/* A camera that shows all of the posed scene. */
+VT_API vt_result vt_scene_frame(vt_context* context, vt_scene scene, const vt_framing* framing, vt_camera* camera,
+                                vt_error* error);
+
+/* Entry `index` of VT_LIST_CAMERAS, where the present pose puts it. Fails when no node of the scene carries it. */
+VT_API vt_result vt_scene_camera(vt_context* context, vt_scene scene, uint32_t index, vt_camera* camera,
+                                 vt_error* error);
+
+/* ---- Targets: where pictures go ----------------------------------------------------------------------------------- */
+
+typedef struct vt_target {
+    uint64_t id;
+} vt_target;
+
+struct VkInstance_T;
+
+/* Makes a VkSurfaceKHR for the program's window, or returns 0. The target destroys it. */
+typedef uint64_t vt_surface_function(struct VkInstance_T* instance, void* user);
+
+typedef struct vt_target_desc {
+    uint32_t struct_size;
+    uint32_t width; /* default 1024 */
+    uint32_t height;
+    uint32_t samples;                  /* 1 or 4; default 4 */
+    vt_surface_function* make_surface; /* for a window */
+    void* user;
+} vt_target_desc;
+
+VT_API vt_result vt_target_create(vt_context* context, const vt_target_desc* desc, vt_target* target, vt_error* error);
+VT_API vt_result vt_target_resize(vt_context* context, vt_target target, uint32_t width, uint32_t height,
+                                  vt_error* error);
+VT_API void vt_target_release(vt_context* context, vt_target target);
+
+typedef struct vt_pixels {
+    uint32_t struct_size;
+    uint32_t width;
+    uint32_t height;
+    const uint8_t* rgba; /* sRGB with straight alpha, top row first; valid until the target's next use */
+} vt_pixels;
+
+/* Waits for the target's last picture and copies it to memory. */
+VT_API vt_result vt_target_read(vt_context* context, vt_target target, vt_pixels* pixels, vt_error* error);
+
+/* Shows the last picture in the target's window, at the display's next refresh. */
+VT_API vt_result vt_target_present(vt_context* context, vt_target target, vt_error* error);
+
+/* ---- Drawing ----------------------------------------------------------------------------------------------------- */
+
+typedef enum vt_sun {
+    VT_SUN_AUTO = 0, /* on, unless an environment is given or the scene has lights */
+    VT_SUN_ON = 1,
+    VT_SUN_OFF = 2
+} vt_sun;
+
+typedef enum vt_background {
+    VT_BACKGROUND_TRANSPARENT = 0,
+    VT_BACKGROUND_ENVIRONMENT = 1,
+    VT_BACKGROUND_COLOR = 2
+} vt_background;
+
+typedef enum vt_tonemap {
+    VT_TONEMAP_NEUTRAL = 0, /* Khronos PBR Neutral */
+    VT_TONEMAP_ACES = 1,
+    VT_TONEMAP_AGX = 2,
+    VT_TONEMAP_LINEAR = 3 /* only clamps */
+} vt_tonemap;
+
+typedef enum vt_shading {
+    VT_SHADING_AUTO = 0, /* the faster on this device */
+    VT_SHADING_COMPUTE = 1,
+    VT_SHADING_FORWARD = 2
+} vt_shading;
+
+typedef enum vt_quality {
+    VT_QUALITY_NORMAL = 0,
+    VT_QUALITY_HIGH = 1,       /* traces rays until the light has converged */
+    VT_QUALITY_PROGRESSIVE = 2 /* normal while anything changes; each repeat of a frame moves on towards high */
+} vt_quality;
+
+typedef struct vt_render_desc {
+    uint32_t struct_size;
+    const vt_camera* camera;     /* default: frames the scene */
+    vt_environment environment;  /* default: the studio */
+    float environment_rotation;  /* about +Y */
+    vt_sun sun;
+    float sun_direction[3]; /* towards the sun; default: from the upper front left */
+    bool no_shadows;
+    bool ground; /* a floor under the model that shows only shadow */
+    bool auto_exposure;
+    float exposure; /* in stops; added to the automatic one */
+    vt_background background;
+    uint32_t background_color; /* 0xRRGGBB in sRGB; comes out as given, whatever the tone map */
+    vt_tonemap tonemap;
+    vt_shading shading;
+    vt_quality quality;
+    const char* show; /* a debug view named by vt_channel_name, in place of the lit picture */
+} vt_render_desc;
+
+/* Starts to draw a picture. It returns without waiting for the GPU unless that is two frames behind. */
+VT_API vt_result vt_render(vt_context* context, vt_scene scene, vt_target target, const vt_render_desc* desc,
+                           vt_error* error);
+
+/* False while repeating the target's last VT_QUALITY_PROGRESSIVE frame would still improve the picture. */
+VT_API bool vt_target_converged(vt_context* context, vt_target target);
+
+/* The names of the debug views; NULL past the last. */
+VT_API const char* vt_channel_name(uint32_t index);
+
+#define VT_MAX_PASSES 32
+
+typedef struct vt_pass_time {
+    const char* name; /* a constant */
+    double milliseconds;
+} vt_pass_time;
+
+typedef struct vt_frame_stats {
+    uint32_t struct_size;
+    vt_shading shading; /* the path that was taken */
+    double cpu_ms;      /* to record and submit, without waits for the GPU */
+    double gpu_ms;
+    uint32_t pass_count;
+    vt_pass_time passes[VT_MAX_PASSES];
+} vt_frame_stats;
+
+/* Waits for the context's last frame and gives its times. */
+VT_API vt_result vt_context_stats(vt_context* context, vt_frame_stats* stats, vt_error* error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
