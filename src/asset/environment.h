@@ -1,6 +1,7 @@
 // Image-based light, prefiltered into the cube maps that the shaders sample.
 #pragma once
 
+#include "base/arena.h"
 #include "base/base.h"
 #include "base/error.h"
 #include "base/math.h"
@@ -8,7 +9,10 @@
 
 namespace vt {
 
-// RGBA16F. Levels follow one another, largest first; each holds the faces +X, -X, +Y, -Y, +Z, -Z in Vulkan's order.
+struct Cache;
+
+// RGBA16F. Levels follow one another, largest first, each half the last; each holds the faces +X, -X, +Y, -Y, +Z, -Z in
+// Vulkan's order.
 struct CubeMap {
     u32 size;
     u32 levels;
@@ -18,10 +22,13 @@ struct CubeMap {
 struct Environment {
     f32 scale; // texels times this are radiance; it keeps a bright sun inside a half float
 
-    // The radiance itself, with plain mips: the background, mirrors, and what a traced ray sees.
+    // The radiance itself, with plain mips down to 1x1: the background, mirrors, and what a traced ray sees.
     CubeMap radiance;
-    // The GGX lobe for n = v. Level k has the perceptual roughness specular_level_roughness(k).
-    CubeMap specular;
+    // The mean of the radiance under the GGX lobe for n = v. Level k, of perceptual roughness
+    // specular_level_roughness(k), is mip k / 2 of specular[k % 2]. One chain would have to start at 1024 texels to end
+    // with enough for the roughest lobe. To blend levels k and k + 1, read mip (k + 1) / 2 of the first chain and mip
+    // k / 2 of the second: that is the work of one trilinear read.
+    CubeMap specular[2];
     // The cosine-weighted mean of the radiance (irradiance over pi). One level.
     CubeMap diffuse;
 };
@@ -33,5 +40,9 @@ inline f32 specular_level_roughness(u32 level) {
     f32 t = f32(level + 1) / f32(SPECULAR_LEVELS);
     return t * (0.4f + 0.6f * t);
 }
+
+// `name` is "studio", "white", "none" or the path of an equirectangular Radiance .hdr file. The texels live in `arena`.
+// Files go through `cache`, which may be null.
+bool environment_load(Environment* environment, Arena* arena, const char* name, Cache* cache, Pool* pool, Error* error);
 
 } // namespace vt

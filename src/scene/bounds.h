@@ -1,0 +1,23 @@
+// Exact answers about a pose, from its vertices morphed and skinned on the CPU. Pose::bounds is the cheap estimate.
+#pragma once
+
+#include "scene/pose.h"
+
+namespace vt {
+
+// The render-space box of the visible vertices that indices refer to; empty (min above max) when there are none.
+Aabb pose_exact_bounds(const Pose& pose, Pool* pool);
+
+// How far those vertices reach along each of up to MAX_REACH_DIRECTIONS directions: the largest dot(direction, vertex),
+// or minus infinity when there are no vertices.
+inline constexpr u32 MAX_REACH_DIRECTIONS = 8;
+void pose_reach(const Pose& pose, Slice<const Vec3> directions, f32* reach, Pool* pool);
+
+// Triangles as drawn: every visible placement counts.
+u64 pose_triangle_count(const Pose& pose);
+
+// Writes the render-space positions of all of a primitive's vertices. `primitive` indexes Model::primitives and belongs
+// to the placement's mesh.
+void pose_positions(const Pose& pose, u32 placement, u32 primitive, Vec3* positions);
+
+} // namespace vt

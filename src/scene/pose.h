@@ -1,0 +1,98 @@
+// One scene of a model at one moment, as the tables that the renderer copies to the GPU.
+//
+// Transforms are composed in double precision and handed out as floats in *render space*: the file's space less
+// Pose::origin. A model that stands millions of units from its file's origin thus keeps its detail.
+#pragma once
+
+#include "asset/model.h"
+#include "base/arena.h"
+#include "base/error.h"
+#include "jobs/pool.h"
+
+namespace vt {
+
+inline constexpr u32 ANIMATION_NONE = NONE;
+inline constexpr u32 ANIMATION_ALL = NONE - 1;
+
+// One drawn copy of a mesh.
+struct Placement {
+    u32 node;
+    u32 mesh;
+    u32 first_joint;  // into Pose::joints; NONE unless the node has a skin and the mesh has influences
+    u32 first_weight; // into Pose::weights, for Mesh::target_count weights; NONE when the mesh has no targets
+};
+
+struct PosedLight {
+    Light light;
+    Vec3 position;
+    Vec3 direction; // the way the light travels; unit length
+    u32 node;
+};
+
+struct PosedCamera {
+    Camera camera;
+    u32 index; // into Model::cameras
+    u32 node;
+    DAffine world; // into the file's space
+};
+
+struct Rig;
+
+// The slices never move, and only `lights` changes its length. A vertex is at
+//     transform * skin(position + sum of weight * displacement)
+// where skin() blends the joints of a placement that has them, for a primitive that has influences, and else does nothing.
+struct Pose {
+    const Model* model;
+    DVec3 origin; // near the centre of the rest pose
+
+    Slice<const Placement> placements; // sorted by mesh, then node
+    // One for each placement: world * copy * mesh pivot, or all zeros while hidden. A skinned placement has the identity,
+    // or diag(-1, 1, 1) when its skeleton is mirrored, with the joints to match. So a negative determinant always means
+    // that the winding is reversed.
+    Slice<const Transform> transforms;
+    Slice<const Transform> joints; // inverse bind matrices included; nodes that use one skin share a run
+    Slice<const f32> weights;
+    Slice<const Material> materials;
+    Slice<const PosedLight> lights;   // the visible ones, by node
+    Slice<const PosedCamera> cameras; // by node
+
+    bool any_mirrored;
+    Aabb bounds; // holds every visible vertex; empty (min above max) when nothing is visible
+
+    // These start at 1 and grow only when a value has changed.
+    u64 geometry_version; // transforms, joints and weights
+    u64 material_version;
+    u64 light_version;
+
+    Rig* rig;
+};
+
+// Returns the rest pose, which lives in `arena`, or null. The model must outlive it.
+Pose* pose_create(Arena* arena, const Model& model, u32 scene, Pool* pool, Error* error);
+
+// `animation` is an index, ANIMATION_ALL or ANIMATION_NONE. Time is clamped to the animation's range, and whatever only
+// the previous animation moved goes back to rest. When several channels move one thing, the last in the file wins.
+// Allocates nothing, and gives the same result on any number of threads.
+void pose_animate(Pose* pose, u32 animation, f32 time, Pool* pool);
+
+// What pose_animate was last given, with the time clamped.
+struct PoseMoment {
+    u32 animation;
+    f32 time;
+};
+PoseMoment pose_moment(const Pose& pose);
+
+struct TimeRange {
+    f32 start;
+    f32 end;
+};
+// For ANIMATION_ALL, the range that holds every animation's; for ANIMATION_NONE, zeros.
+TimeRange animation_range(const Model& model, u32 animation);
+
+// Whether a placement's transform is the all-zero one that shows nothing.
+inline bool transform_is_hidden(const Transform& t) {
+    auto zero = [](Vec4 row) { return row.x == 0 && row.y == 0 && row.z == 0; };
+    return zero(t.x) && zero(t.y) && zero(t.z);
+}
+
+} // namespace vt
