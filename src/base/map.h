@@ -1,0 +1,213 @@
+// A Swiss table (Kulukundis, "Designing a Fast, Efficient, Cache-friendly Hash Table, Step by Step", 2017). Each slot
+// has a control byte with seven bits of its hash, and one SIMD comparison searches a group of sixteen.
+//
+// `Map<K, V> map = {};` is empty; map_free ends it. A Str key is compared by its text, which the map does not copy.
+// Any other key is compared by its bytes, so it must have no padding. An insertion may move every entry.
+#pragma once
+
+#include "base/hash.h"
+#include "base/simd.h"
+
+#include <stdlib.h>
+
+namespace vt {
+
+constexpr usize MAP_GROUP = 16;
+constexpr u8 MAP_EMPTY = 0x80; // the top bit marks a free slot
+constexpr u8 MAP_ERASED = 0xfe;
+
+template <typename K, typename V>
+struct MapEntry {
+    K key;
+    V value;
+};
+
+template <typename Entry>
+struct MapIterator {
+    const u8* control;
+    const u8* control_end;
+    Entry* entry;
+
+    MapIterator& skip_free() {
+        for (; control != control_end && *control >= MAP_EMPTY; control++) entry++;
+        return *this;
+    }
+    MapIterator& operator++() {
+        control++;
+        entry++;
+        return skip_free();
+    }
+    Entry& operator*() const { return *entry; }
+    bool operator!=(const MapIterator& other) const { return control != other.control; }
+};
+
+// `for (auto& [key, value] : map)` visits the entries in no useful order. Erasing meanwhile is allowed.
+template <typename K, typename V>
+struct Map {
+    using Entry = MapEntry<K, V>;
+
+    Entry* entries;
+    u8* control; // follows the entries, in their allocation
+    usize count;
+    usize capacity; // zero, or a power of two of at least MAP_GROUP
+    usize room;     // empty slots that may still be filled before a rebuild
+
+    MapIterator<Entry> begin() const { return MapIterator<Entry>{control, control + capacity, entries}.skip_free(); }
+    MapIterator<Entry> end() const { return {control + capacity, control + capacity, entries + capacity}; }
+};
+
+template <typename K>
+VT_INLINE u64 map_hash(const K& key) {
+    if constexpr (std::is_same_v<K, Str>) {
+        return hash_str(key);
+    } else if constexpr (sizeof(K) <= sizeof(u64)) {
+        u64 bits = 0;
+        memcpy(&bits, &key, sizeof(K));
+        return hash_u64(bits);
+    } else {
+        return hash_bytes(&key, sizeof(K));
+    }
+}
+
+template <typename K>
+VT_INLINE bool map_keys_equal(const K& a, const K& b) {
+    if constexpr (std::is_same_v<K, Str>)
+        return a == b;
+    else
+        return memcmp(&a, &b, sizeof(K)) == 0;
+}
+
+constexpr u8 map_tag(u64 hash) { return u8(hash >> 57); }
+constexpr usize map_load_limit(usize capacity) { return capacity - capacity / 8; }
+VT_INLINE u32 map_match(u8x16 group, u8 control) { return u8x16_mask(u8x16_equal(group, u8x16_splat(control))); }
+
+// Steps of 1, 2, 3... groups reach every group of a table whose size is a power of two.
+struct MapProbe {
+    usize slot; // the first of the group
+    usize step;
+    usize mask;
+};
+
+constexpr MapProbe map_probe_start(u64 hash, usize capacity) {
+    return {hash & (capacity - MAP_GROUP), 0, capacity - MAP_GROUP};
+}
+constexpr void map_probe_next(MapProbe* probe) {
+    probe->step += MAP_GROUP;
+    probe->slot = (probe->slot + probe->step) & probe->mask;
+}
+
+VT_INLINE usize map_free_slot(const u8* control, usize capacity, u64 hash) {
+    for (MapProbe probe = map_probe_start(hash, capacity);; map_probe_next(&probe)) {
+        if (const u32 vacant = u8x16_mask(u8x16_load(control + probe.slot))) return probe.slot + lowest_bit(vacant);
+    }
+}
+
+template <typename K, typename V>
+VT_INLINE MapEntry<K, V>* map_find_entry(const Map<K, V>* map, const K& key, u64 hash) {
+    if (VT_UNLIKELY(map->capacity == 0)) return nullptr;
+    for (MapProbe probe = map_probe_start(hash, map->capacity);; map_probe_next(&probe)) {
+        const u8x16 group = u8x16_load(map->control + probe.slot);
+        for (u32 matches = map_match(group, map_tag(hash)); matches; matches &= matches - 1) {
+            MapEntry<K, V>* entry = &map->entries[probe.slot + lowest_bit(matches)];
+            if (VT_LIKELY(map_keys_equal(entry->key, key))) return entry;
+        }
+        if (VT_LIKELY(map_match(group, MAP_EMPTY))) return nullptr;
+    }
+}
+
+template <typename K, typename V>
+VT_NOINLINE bool map_rebuild(Map<K, V>* map, usize capacity) {
+    using Entry = MapEntry<K, V>;
+    static_assert(std::is_trivially_copyable_v<Entry> && alignof(Entry) <= alignof(max_align_t));
+    usize size;
+    if (!checked_mul(capacity, sizeof(Entry) + 1, &size) || size > PTRDIFF_MAX) return false;
+    Entry* entries = static_cast<Entry*>(malloc(size));
+    if (!entries) return false;
+    u8* control = reinterpret_cast<u8*>(entries + capacity);
+    memset(control, MAP_EMPTY, capacity);
+    for (usize first = 0; first < map->capacity; first += MAP_GROUP) {
+        for (u32 used = u8x16_mask(u8x16_load(map->control + first)) ^ 0xffff; used; used &= used - 1) {
+            const Entry& entry = map->entries[first + lowest_bit(used)];
+            const u64 hash = map_hash(entry.key);
+            const usize slot = map_free_slot(control, capacity, hash);
+            control[slot] = map_tag(hash);
+            entries[slot] = entry;
+        }
+    }
+    free(map->entries);
+    *map = {entries, control, map->count, capacity, map_load_limit(capacity) - map->count};
+    return true;
+}
+
+// After this, insertions cannot fail until the map holds `count` entries or one is erased.
+template <typename K, typename V>
+[[nodiscard]] bool map_reserve(Map<K, V>* map, usize count) {
+    if (count <= map->count + map->room) return true;
+    if (count > PTRDIFF_MAX / 2) return false;
+    return map_rebuild(map, max<usize>(next_power_of_two(count + div_ceil(count, 7)), MAP_GROUP));
+}
+
+// The key's value, or null.
+template <typename K, typename V>
+VT_INLINE V* map_find(const Map<K, V>* map, const Exactly<K>& key) {
+    MapEntry<K, V>* entry = map_find_entry(map, key, map_hash(key));
+    return entry ? &entry->value : nullptr;
+}
+
+// The key's value, zeroed if the key is new; null when memory runs out.
+template <typename K, typename V>
+[[nodiscard]] inline V* map_find_or_insert(Map<K, V>* map, Exactly<K> key, bool* inserted = nullptr) {
+    const u64 hash = map_hash(key);
+    if (inserted) *inserted = false;
+    if (MapEntry<K, V>* entry = map_find_entry(map, key, hash)) return &entry->value;
+    if (VT_UNLIKELY(map->room == 0)) {
+        // When erased slots are what fills the table, sweeping them out is enough.
+        const usize capacity = map->count < map->capacity / 2 ? map->capacity : max(2 * map->capacity, MAP_GROUP);
+        if (!map_rebuild(map, capacity)) return nullptr;
+    }
+    const usize slot = map_free_slot(map->control, map->capacity, hash);
+    MapEntry<K, V>* entry = &map->entries[slot];
+    map->room -= map->control[slot] == MAP_EMPTY;
+    map->count++;
+    map->control[slot] = map_tag(hash);
+    *entry = {key, V{}};
+    if (inserted) *inserted = true;
+    return &entry->value;
+}
+
+// Adds or overwrites. Returns the stored value, or null when memory runs out.
+template <typename K, typename V>
+[[nodiscard]] V* map_insert(Map<K, V>* map, Exactly<K> key, Exactly<V> value) {
+    V* stored = map_find_or_insert(map, key);
+    if (stored) *stored = value;
+    return stored;
+}
+
+// Whether the key was there.
+template <typename K, typename V>
+bool map_erase(Map<K, V>* map, const Exactly<K>& key) {
+    const MapEntry<K, V>* entry = map_find_entry(map, key, map_hash(key));
+    if (!entry) return false;
+    const usize slot = usize(entry - map->entries);
+    // No search has gone past a group with an empty slot, so there the slot needs no marker.
+    const bool ends_searches = map_match(u8x16_load(map->control + (slot & ~(MAP_GROUP - 1))), MAP_EMPTY) != 0;
+    map->room += ends_searches;
+    map->count--;
+    map->control[slot] = ends_searches ? MAP_EMPTY : MAP_ERASED;
+    return true;
+}
+
+template <typename K, typename V>
+void map_clear(Map<K, V>* map) {
+    if (map->capacity) memset(map->control, MAP_EMPTY, map->capacity);
+    map->count = 0;
+    map->room = map_load_limit(map->capacity);
+}
+
+template <typename K, typename V>
+void map_free(Map<K, V>* map) {
+    free(map->entries);
+    *map = {};
+}
+
+} // namespace vt

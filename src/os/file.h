@@ -1,0 +1,71 @@
+// Files, folders and paths. An error's message starts with the path: "a.glb: cannot open: No such file or directory".
+#pragma once
+
+#include "base/error.h"
+#include "base/str.h"
+
+namespace vt {
+
+// Changes whenever the file does. It has no padding, so it can be hashed and stored.
+struct FileStamp {
+    u64 device;
+    u64 inode;
+    u64 size;
+    i64 modified_ns;
+    i64 changed_ns; // ctime, which a program cannot set back
+
+    bool operator==(const FileStamp&) const = default;
+};
+
+struct MappedFile {
+    Bytes bytes; // page-aligned, unless the file is empty
+    FileStamp stamp;
+};
+
+enum class FileKind { Missing, Regular, Folder, Other };
+
+struct FolderEntry {
+    Str name;      // terminated
+    FileKind kind; // Other for a symbolic link
+};
+
+// Zeroed bytes that follow what file_read returns, so that text is terminated and SIMD code may read past the end.
+constexpr usize FILE_READ_PADDING = 64;
+
+// These follow symbolic links. The last three accept only regular files, and never block on a pipe or a device.
+FileKind file_kind(const char* path);
+[[nodiscard]] bool file_stamp(const char* path, FileStamp* stamp, Error* error);
+[[nodiscard]] bool file_read(Arena* arena, const char* path, Bytes* bytes, Error* error, FileStamp* stamp = nullptr);
+// Read-only. Touching a part that another program has since cut off raises SIGBUS.
+[[nodiscard]] bool file_map(const char* path, MappedFile* file, Error* error);
+// A zeroed MappedFile is allowed.
+void file_unmap(MappedFile* file);
+// Maps a part's pages in one call, which is cheaper than a fault for each when all of it will be read.
+void file_prefault(Bytes mapped);
+
+// Writes a temporary file beside `path` and renames it, so that a reader sees the old file or the whole new one. It
+// replaces only a regular file, or a link to one, and does not wait for the disk.
+[[nodiscard]] bool file_write_pieces(const char* path, Slice<const Bytes> pieces, Error* error);
+[[nodiscard]] inline bool file_write(const char* path, Bytes bytes, Error* error) {
+    return file_write_pieces(path, {&bytes, 1}, error);
+}
+// A file that is already gone is no error.
+bool file_remove(const char* path, Error* error);
+
+// With any missing parents. One that exists is no error.
+[[nodiscard]] bool folder_create(const char* path, Error* error, u32 mode = 0777);
+// Sorted by name, without "." and "..".
+[[nodiscard]] bool folder_list(Arena* arena, const char* path, Slice<FolderEntry>* entries, Error* error);
+
+// Views into the path. For "a/b.tar.gz" they are "a", "b.tar.gz", ".gz" and "b.tar"; a bare name is in ".".
+Str path_dirname(Str path);
+Str path_basename(Str path);
+Str path_extension(Str path);
+Str path_stem(Str path);
+inline bool path_is_absolute(Str path) { return str_starts_with(path, "/"); }
+// Terminated, with null `data` when memory runs out. An absolute `name` stands alone.
+Str path_join(Arena* arena, Str folder, Str name);
+// The absolute, terminated path of something that exists, with no link, "." or ".." in it.
+[[nodiscard]] bool path_real(Arena* arena, const char* path, Str* real, Error* error);
+
+} // namespace vt
