@@ -1,0 +1,63 @@
+// From a path to a cooked model, through the cache when there is one.
+#pragma once
+
+#include "asset/cache.h"
+#include "asset/model.h"
+#include "base/error.h"
+#include "jobs/pool.h"
+
+#include <atomic>
+
+namespace vt {
+
+constexpr u64 DEFAULT_MAX_COOKED_SIZE = 16 * GIB;
+constexpr u32 DEFAULT_MAX_IMAGE_SIDE = 16384;
+
+// Zero means the default in every member but the path.
+struct LoadOptions {
+    const char* path;
+    const char* root;   // no file outside this folder is read
+    bool strict;        // the first warning fails the load
+    const Cache* cache; // read only; asset_store writes
+    Pool* pool;
+    const std::atomic<bool>* cancel; // when it turns true the load soon fails with ErrorCode::Cancelled
+    u64 max_cooked_size;             // in bytes; a model that needs more is refused
+    u32 max_image_side;              // a larger image gets a warning and a stand-in
+};
+
+// Wall time in milliseconds. A warm load has only the first and the last.
+struct LoadTimes {
+    f64 cache_ms; // finding, mapping and checking the entry
+    f64 read_ms;  // the model's own file
+    f64 parse_ms;
+    f64 cook_ms; // with reading the files that the model refers to
+    f64 total_ms;
+};
+
+// May be moved by copying. Nothing in it changes before asset_free, so any number of threads may read it.
+struct Asset {
+    Model model;
+    Bytes blob; // the bytes behind the model
+    bool from_cache;
+    LoadTimes times;
+
+    // The blob's owner: an entry after a warm load, pages after a cold one.
+    CacheEntry entry;
+    Slice<u8> pages;
+    // What asset_store files the blob under. The label is empty unless this was a cold load with a cache.
+    u64 key;
+    Slice<u8> label;
+};
+
+// Errors read "FILE: /json/path: cause". A failed load leaves the asset zeroed.
+[[nodiscard]] bool asset_load(const LoadOptions& options, Asset* asset, Error* error);
+// Writes the result of a cold load that was given a cache, and does nothing for any other asset. It takes a while, so
+// run it in a Background job, and keep the asset until that is done. A failure may be ignored.
+bool asset_store(const Cache* cache, const Asset& asset, Pool* pool = nullptr, Error* error = nullptr);
+// A zeroed asset is allowed.
+void asset_free(Asset* asset);
+
+// Times the parser alone, once, on one thread, on text that is already in memory.
+[[nodiscard]] bool asset_time_parse(const char* path, f64* milliseconds, Error* error);
+
+} // namespace vt
