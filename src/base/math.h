@@ -63,7 +63,12 @@ f32 half_to_f32(u16 half);
 
 f32 srgb_to_linear(f32 encoded);
 f32 linear_to_srgb(f32 linear);
-extern const f32 SRGB8_TO_LINEAR[256];
+struct Srgb8Table {
+    f32 values[256];
+
+    constexpr operator const f32*() const { return values; }
+};
+extern const Srgb8Table SRGB8_TO_LINEAR;
 inline f32 srgb8_to_linear(u8 encoded) { return SRGB8_TO_LINEAR[encoded]; }
 // Correctly rounded, by table. Clamps, and gives 0 for NaN.
 u8 linear_to_srgb8(f32 linear);

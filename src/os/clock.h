@@ -5,6 +5,8 @@
 
 namespace vt {
 
+constexpr i64 NS_PER_SECOND = 1000000000;
+
 // Monotonic, from an arbitrary start.
 u64 clock_now_ns();
 // Since 1970, as in a FileStamp.

@@ -42,6 +42,8 @@ FileKind file_kind(const char* path);
 void file_unmap(MappedFile* file);
 // Maps a part's pages in one call, which is cheaper than a fault for each when all of it will be read.
 void file_prefault(Bytes mapped);
+// The first few kilobytes of a file of /proc or /sys, whose stated size means nothing. Empty on any failure.
+Str file_read_status(Arena* arena, const char* path);
 
 // Writes a temporary file beside `path` and renames it, so that a reader sees the old file or the whole new one. It
 // replaces only a regular file, or a link to one, and does not wait for the disk.
