@@ -6,12 +6,13 @@
 namespace vt {
 
 // The render-space box of the visible vertices that indices refer to; empty (min above max) when there are none.
+// Where so many instances vie for a side that visiting them would take seconds, it is slightly too large instead.
 Aabb pose_exact_bounds(const Pose& pose, Pool* pool);
 
 // How far those vertices reach along each of up to MAX_REACH_DIRECTIONS directions: the largest dot(direction, vertex),
-// or minus infinity when there are no vertices.
-inline constexpr u32 MAX_REACH_DIRECTIONS = 8;
-void pose_reach(const Pose& pose, Slice<const Vec3> directions, f32* reach, Pool* pool);
+// or minus infinity when there are no vertices. An answer may be too large by `slack`, as a share of the scene's size.
+inline constexpr u32 MAX_REACH_DIRECTIONS = 16;
+void pose_reach(const Pose& pose, Slice<const Vec3> directions, f32 slack, f32* reach, Pool* pool);
 
 // Triangles as drawn: every visible placement counts.
 u64 pose_triangle_count(const Pose& pose);

@@ -8,6 +8,7 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "jobs/pool.h"
+#include "scene/transform.h"
 
 namespace vt {
 
@@ -43,13 +44,14 @@ struct Rig;
 // where skin() blends the joints of a placement that has them, for a primitive that has influences, and else does nothing.
 struct Pose {
     const Model* model;
-    DVec3 origin; // near the centre of the rest pose
+    DVec3 origin; // near the rest pose, and zero unless that is further from zero than it is large
 
     Slice<const Placement> placements; // sorted by mesh, then node
     // One for each placement: world * copy * mesh pivot, or all zeros while hidden. A skinned placement has the identity,
     // or diag(-1, 1, 1) when its skeleton is mirrored, with the joints to match. So a negative determinant always means
     // that the winding is reversed.
     Slice<const Transform> transforms;
+    Slice<const Aabb> boxes;       // one for each placement, around its posed vertices; empty while hidden
     Slice<const Transform> joints; // inverse bind matrices included; nodes that use one skin share a run
     Slice<const f32> weights;
     Slice<const Material> materials;
@@ -88,11 +90,5 @@ struct TimeRange {
 };
 // For ANIMATION_ALL, the range that holds every animation's; for ANIMATION_NONE, zeros.
 TimeRange animation_range(const Model& model, u32 animation);
-
-// Whether a placement's transform is the all-zero one that shows nothing.
-inline bool transform_is_hidden(const Transform& t) {
-    auto zero = [](Vec4 row) { return row.x == 0 && row.y == 0 && row.z == 0; };
-    return zero(t.x) && zero(t.y) && zero(t.z);
-}
 
 } // namespace vt

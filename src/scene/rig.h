@@ -1,0 +1,122 @@
+// What stands behind a Pose; private to this folder. rig_create.cpp lays it out once, rig_plan.cpp lists what an
+// animation can move whenever another is chosen, and rig_update.cpp goes through those lists for each frame.
+#pragma once
+
+#include "scene/pose.h"
+
+namespace vt {
+
+// Nodes in one piece of parallel work, and the largest subtree that one thread takes whole.
+inline constexpr u32 RIG_NODE_GRAIN = 512;
+inline constexpr u32 RIG_PLACEMENT_GRAIN = 64;
+
+struct RigNode {
+    u32 subtree;      // its size, this node included
+    u32 first_weight; // into Rig::weights, or NONE
+    u32 skin;         // into Rig::skins, or NONE
+    bool in_scene;
+    bool hidden; // by itself or by an ancestor
+    bool moving; // under the present plan
+};
+
+struct RigSkin {
+    Range joints; // of Model::joints
+    u32 first_joint;
+    bool mirrored;
+    bool moving;
+};
+
+struct RigMesh {
+    Aabb bounds;         // of all its primitives
+    Aabb rigid_bounds;   // of those without influences
+    u32 joint_limit;     // 0 when none has influences
+    Aabb* joint_bounds;  // of the vertices that each joint pulls; null unless the scene skins this mesh
+};
+
+// The channels that move one node, material, light or camera, as a list through Plan::links in the file's order.
+struct Target {
+    u32 first_link;
+    bool moving; // also when it only has to go back to rest
+};
+
+struct ChannelLink {
+    u32 channel;
+    u32 next;
+};
+
+// What a run of placements adds up to.
+struct PlacementSummary {
+    Aabb bounds;
+    bool any_mirrored;
+    bool changed;
+};
+
+// Indices, in storage that is large enough for any plan.
+using PlanList = Slice<u32>;
+
+struct Plan {
+    Slice<Target> targets; // the storage of the next five
+    Target* transforms;    // by node; visibility too
+    Target* weights;       // by node
+    Target* materials;     // UV transforms too
+    Target* lights;
+    Target* cameras;
+    ChannelLink* links;
+
+    // Moving nodes, parents first. The trunk is those with large subtrees; the rest hang from it as whole subtrees,
+    // which are gathered into batches that do not depend on each other.
+    PlanList trunk;
+    PlanList branches;
+    PlanList batch_ends; // into `branches`
+
+    PlanList morphing_nodes;
+    PlanList moving_skins;
+    PlanList moving_placements;
+    PlanList moving_materials;
+    bool lights_move;
+    bool cameras_move;
+    PlacementSummary still; // of the placements that do not move
+
+    bool lasting; // false when it also lists what has to be put to rest, which is needed only once
+};
+
+struct Rig {
+    Slice<u32> order; // every node of the model in depth-first order, since joints may be outside the scene
+    RigNode* nodes;
+    DAffine* worlds;
+    Slice<RigSkin> skins;
+    RigMesh* meshes;
+    Slice<u32> light_nodes;
+
+    // The writable side of the pose's slices.
+    Transform* transforms;
+    Aabb* boxes;
+    Transform* joints;
+    f32* weights;
+    Material* materials; // null unless an animation moves one
+    PosedLight* lights;
+    PosedCamera* cameras;
+
+    u32* copies;                 // by placement: its index in Model::copies, or NONE
+    f32* next_weights;           // staged, to tell whether they changed
+    PlacementSummary* summaries; // one for each grain of moving placements
+
+    Plan plan;
+    PoseMoment moment;
+};
+
+// Fills pose->rig and the pose's slices, but not their values. False when memory runs out or a table is too large.
+bool rig_create(Pose* pose, Arena* arena, u32 scene, Pool* pool, Error* error);
+
+// Plans to play `animation` and to put to rest what only `previous` moves.
+void rig_plan(Pose* pose, u32 animation, u32 previous);
+// Plans to put everything to rest.
+void rig_plan_everything(Pose* pose);
+
+void rig_update(Pose* pose, f32 time, Pool* pool);
+
+inline bool rig_is_mirrored(const Transform& transform) {
+    return daffine_determinant(transform_to_daffine(transform)) < 0;
+}
+
+} // namespace vt
