@@ -1,0 +1,57 @@
+#include "app/inputs.h"
+
+#include "os/file.h"
+
+namespace vt {
+
+static Status report_no_memory() {
+    Error error;
+    fail_memory(&error);
+    return report_error(error);
+}
+
+static bool is_model_name(Str name) {
+    const Str extension = path_extension(name);
+    return str_equal_ignore_case(extension, ".glb") || str_equal_ignore_case(extension, ".gltf");
+}
+
+static Status add_input(Input input, Array<Input>* inputs) {
+    return input.path && array_push(inputs, input) ? Status::Success : report_no_memory();
+}
+
+static Status collect_folder(Arena* arena, const char* path, Str relative, Array<Input>* inputs) {
+    Scratch scratch(arena);
+    Slice<FolderEntry> entries;
+    Error error;
+    if (!folder_list(scratch, path, &entries, &error)) return report_file_error(path, error);
+    Status status = Status::Success;
+    for (const FolderEntry& entry : entries) {
+        if (str_starts_with(entry.name, ".")) continue;
+        if (entry.kind == FileKind::Folder) {
+            const Str child = path_join(scratch, path, entry.name);
+            const Str below = relative.count ? path_join(arena, relative, entry.name) : str_copy(arena, entry.name);
+            if (!child.data || !below.data) return report_no_memory();
+            status = max(status, collect_folder(arena, child.data, below, inputs));
+        } else if (is_model_name(entry.name)) {
+            status = max(status, add_input({path_join(arena, path, entry.name).data, relative}, inputs));
+        }
+    }
+    return status;
+}
+
+static Status collect_argument(Arena* arena, const char* argument, Array<Input>* inputs) {
+    if (file_kind(argument) != FileKind::Folder) return add_input({str_copy(arena, argument).data, ""}, inputs);
+    const usize before = inputs->count;
+    const Status status = collect_folder(arena, argument, "", inputs);
+    if (status != Status::Success || inputs->count > before) return status;
+    print_line(stderr, "%s: there is no .gltf or .glb file in this folder", argument);
+    return Status::Failed;
+}
+
+Status inputs_collect(Arena* arena, Slice<const char* const> arguments, Array<Input>* inputs) {
+    Status status = Status::Success;
+    for (const char* argument : arguments) status = max(status, collect_argument(arena, argument, inputs));
+    return status;
+}
+
+} // namespace vt

@@ -1,0 +1,28 @@
+// Writes JSON on one line, as it goes. Any bytes give valid UTF-8 that is safe to show in a terminal.
+#pragma once
+
+#include "base/str.h"
+
+#include <stdio.h>
+
+namespace vt {
+
+struct JsonWriter {
+    FILE* stream;
+    u32 depth;
+    bool needs_comma;
+};
+
+// In all of these `key` is null for an array's element and for the outermost value. Closing that one ends the line.
+void json_open_object(JsonWriter* json, const char* key);
+void json_close_object(JsonWriter* json);
+void json_open_array(JsonWriter* json, const char* key);
+void json_close_array(JsonWriter* json);
+void json_put_string(JsonWriter* json, const char* key, Str text);
+void json_put_count(JsonWriter* json, const char* key, u64 count);
+// Null when it is not finite.
+void json_put_number(JsonWriter* json, const char* key, f64 number);
+// A value that is JSON already; null when it is empty.
+void json_put_document(JsonWriter* json, const char* key, Str document);
+
+} // namespace vt

@@ -1,0 +1,52 @@
+#include "app/commands.h"
+#include "app/option_table.h"
+#include "os/file.h"
+
+#include <errno.h>
+#include <signal.h>
+
+namespace vt {
+
+static bool path_exists(const char* path) { return file_kind(path) != FileKind::Missing; }
+
+static Status run(Slice<const char* const> arguments) {
+    Arena arena = {};
+    defer { arena_release(&arena); };
+    Options options;
+    Error error;
+    if (!options_parse(&arena, arguments, path_exists, &options, &error))
+        return report_usage_error(options.names_command ? command_specs()[usize(options.command)].name : nullptr,
+                                  error);
+    if (options.help) return command_help(options);
+    if (options.version) {
+        printf("vitrine %s\n", VT_VERSION);
+        return Status::Success;
+    }
+    switch (options.command) {
+    case Command::View: return command_view(options);
+    case Command::Render: return command_render(options);
+    case Command::Info: return command_info(options);
+    case Command::Bench: return command_bench(options);
+    case Command::Devices: return command_devices();
+    case Command::Cache: return command_cache(options);
+    }
+    return Status::Usage;
+}
+
+static Status finish_standard_output() {
+    errno = 0;
+    if (fflush(stdout) == 0 && !ferror(stdout)) return Status::Success;
+    print_line(stderr, "vitrine: cannot write to standard output%s%s", errno ? ": " : "", errno ? strerror(errno) : "");
+    return Status::Failed;
+}
+
+} // namespace vt
+
+// The locale is never set, so printf writes numbers the same way everywhere.
+int main(int argc, char** argv) {
+    // A closed pipe or a limit on file size is an error to report, not a reason to die with work half done.
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    const vt::Status status = vt::run({argv + 1, vt::usize(vt::max(argc - 1, 0))});
+    return int(vt::max(status, vt::finish_standard_output()));
+}

@@ -1,0 +1,249 @@
+#include "app/option_table.h"
+
+#include "jobs/pool.h"
+
+#include <stdlib.h>
+
+namespace vt {
+
+// ---- Values
+// ----------------------------------------------------------------------------------------------------------
+
+constexpr u32 MAX_SIDE = 65535; // JPEG's limit, and beyond that of any device
+constexpr u32 MAX_FRAMES = 1000000;
+constexpr f64 MAX_COORDINATE = 1e30;
+
+static bool parse_in_range(Str text, f64 low, f64 high, f64* value) {
+    return str_parse_f64(str_trim(text), value) && *value >= low && *value <= high;
+}
+
+template <u32 LOW, u32 HIGH>
+static bool parse_count(Str text, u32* value) {
+    return str_parse_u32(text, value) && *value >= LOW && *value <= HIGH;
+}
+
+static bool parse_number(Str text, f64* value) { return parse_in_range(text, -MAX_COORDINATE, MAX_COORDINATE, value); }
+static bool parse_fov(Str text, f64* value) { return parse_in_range(text, 0.001, 179, value); }
+static bool parse_samples(Str text, u32* value) { return str_parse_u32(text, value) && (*value == 1 || *value == 4); }
+
+static bool parse_text(Str text, const char** value) {
+    *value = text.data;
+    return text.count > 0;
+}
+
+static bool parse_on_off(Str text, bool* value) {
+    *value = text == "on";
+    return *value || text == "off";
+}
+
+static bool parse_size(Str text, Size* size) {
+    const Str width = str_split(&text, str_find(text, 'X') == NOT_FOUND ? 'x' : 'X');
+    return parse_count<1, MAX_SIDE>(width, &size->width) && parse_count<1, MAX_SIDE>(text, &size->height);
+}
+
+static bool parse_point(Str text, DVec3* point) {
+    const Str x = str_split(&text, ','), y = str_split(&text, ',');
+    return parse_number(x, &point->x) && parse_number(y, &point->y) && parse_number(text, &point->z);
+}
+
+static bool parse_unit_vector(Str text, DVec3* vector) {
+    if (!parse_point(text, vector)) return false;
+    *vector = normalize(*vector);
+    return *vector != DVec3{};
+}
+
+static bool parse_turn(Str text, f32* degrees) {
+    f64 value;
+    if (!parse_number(text, &value)) return false;
+    *degrees = f32(fmod(value, 360));
+    return true;
+}
+
+static bool parse_orbit(Str text, Direction* direction) {
+    const Str azimuth = str_split(&text, ',');
+    return parse_number(azimuth, &direction->azimuth) && parse_in_range(text, -90, 90, &direction->elevation);
+}
+
+static bool parse_sun(Str text, Sun* sun) {
+    DVec3 direction = {};
+    if (text != "off" && text != "on" && !parse_unit_vector(text, &direction)) return false;
+    *sun = {text == "off" ? VT_SUN_OFF : VT_SUN_ON, to_vec3(direction)};
+    return true;
+}
+
+static bool parse_background(Str text, Background* background) {
+    if (text == "transparent" || text == "env") {
+        *background = {text == "env" ? VT_BACKGROUND_ENVIRONMENT : VT_BACKGROUND_TRANSPARENT};
+        return true;
+    }
+    // The '#' may be left out, since a shell takes it for a comment.
+    const Str digits = str_sub(text, str_starts_with(text, "#") ? 1 : 0);
+    if (digits.count != 6 || strspn(digits.data, "0123456789abcdefABCDEF") != 6) return false;
+    *background = {VT_BACKGROUND_COLOR, u32(strtoul(digits.data, nullptr, 16))};
+    return true;
+}
+
+static bool parse_exposure(Str text, Exposure* exposure) {
+    f64 stops = 0;
+    if (text != "auto" && !parse_in_range(text, -64, 64, &stops)) return false;
+    *exposure = {text == "auto", f32(stops)};
+    return true;
+}
+
+// ---- Ways to store a value in a member of Options
+// --------------------------------------------------------------------
+
+template <typename T>
+static T* slot(T* member) {
+    return member;
+}
+
+template <typename T>
+static T* slot(Maybe<T>* member) {
+    member->given = true;
+    return &member->value;
+}
+
+template <auto MEMBER, auto PARSE>
+static bool store(Options* options, const OptionSpec&, const char* value) {
+    return PARSE(value, slot(&(options->*MEMBER)));
+}
+
+template <bool Options::*MEMBER>
+static bool set_flag(Options* options, const OptionSpec&, const char*) {
+    options->*MEMBER = true;
+    return true;
+}
+
+// The option's "a|b|c" names the values of an enumeration in order, from FIRST on.
+template <auto MEMBER, auto FIRST>
+static bool choose(Options* options, const OptionSpec& spec, const char* value) {
+    u32 number = FIRST;
+    for (Str choices = spec.value; choices.count; number++) {
+        if (str_split(&choices, '|') != value) continue;
+        *slot(&(options->*MEMBER)) = decltype(FIRST)(number);
+        return true;
+    }
+    return false;
+}
+
+// ---- The tables
+// ------------------------------------------------------------------------------------------------------
+
+constexpr u32 RENDER = command_bit(Command::Render);
+constexpr u32 INFO = command_bit(Command::Info);
+constexpr u32 BENCH = command_bit(Command::Bench);
+constexpr u32 DRAWING = command_bit(Command::View) | RENDER | BENCH;
+constexpr u32 LOADING = DRAWING | INFO;
+constexpr u32 EVERY = ~0u;
+
+constexpr const char* A_POINT = "three numbers, as in 0,1.5,-4";
+constexpr const char* A_PICK = "a name or an index";
+
+constexpr OptionSpec OUTPUT_OPTIONS[] = {
+    {"output", "PATTERN", RENDER, store<&Options::output, parse_text>,
+     "A .png or .jpg file, or - for PNG on standard output", "a file name", 'o'},
+    {"size", "WxH", DRAWING, store<&Options::size, parse_size>, "Picture size [1024x1024; a window 1280x720]",
+     "a width and a height from 1 to 65535, as in 1920x1080"},
+    {"frames", "N", BENCH, store<&Options::frames, parse_count<0, MAX_FRAMES>>,
+     "Frames to time; 0 times loading alone [200]", "a count from 0 to 1000000"},
+    {"json", nullptr, INFO | BENCH, set_flag<&Options::json>, "Print JSON, one object a line"},
+};
+
+constexpr OptionSpec CAMERA_OPTIONS[] = {
+    {"orbit", "AZ,EL", DRAWING, store<&Options::orbit, parse_orbit>,
+     "Frame the model from this direction, in degrees; 0,0 looks from +Z [25,15]",
+     "an azimuth and an elevation from -90 to 90, as in 45,20"},
+    {"eye", "X,Y,Z", DRAWING, store<&Options::eye, parse_point>, "Where the camera is, in the file's coordinates",
+     A_POINT},
+    {"target", "X,Y,Z", DRAWING, store<&Options::target, parse_point>, "What it looks at [the model's centre]",
+     A_POINT},
+    {"up", "X,Y,Z", DRAWING, store<&Options::up, parse_unit_vector>, "Which way is up [0,1,0]",
+     "a direction, as in 0,0,1"},
+    {"fov", "DEG", DRAWING, store<&Options::fov, parse_fov>, "Vertical field of view [40]",
+     "degrees from 0.001 to 179"},
+    {"ortho", nullptr, DRAWING, set_flag<&Options::ortho>, "Orthographic projection"},
+    {"camera", "NAME|INDEX", DRAWING, store<&Options::camera, parse_text>, "Use one of the file's cameras", A_PICK},
+};
+
+constexpr OptionSpec MODEL_OPTIONS[] = {
+    {"scene", "NAME|INDEX", LOADING, store<&Options::scene, parse_text>, "Which scene [the file's choice]", A_PICK},
+    {"variant", "NAME|INDEX", DRAWING, store<&Options::variant, parse_text>, "Which material variant", A_PICK},
+    {"animation", "NAME|INDEX|all|none", DRAWING, store<&Options::animation, parse_text>,
+     "Which animation [render: none; view and bench: the first]", A_PICK},
+    {"time", "S", DRAWING, store<&Options::time, parse_number>,
+     "The moment in it, clamped to its range; alone, picks the first", "a number of seconds"},
+    {"strict", nullptr, LOADING, set_flag<&Options::strict>, "Fail on warnings"},
+    {"root", "DIR", LOADING, store<&Options::root, parse_text>, "Read no file of a model outside this folder",
+     "a folder"},
+};
+
+constexpr OptionSpec PICTURE_OPTIONS[] = {
+    {"env", "FILE.hdr|studio|white|none", DRAWING, store<&Options::env, parse_text>, "Image-based light [studio]",
+     "a .hdr file, studio, white or none"},
+    {"env-rotation", "DEG", DRAWING, store<&Options::env_rotation, parse_turn>, "Turn it about +Y",
+     "a number of degrees"},
+    {"sun", "X,Y,Z|on|off", DRAWING, store<&Options::sun, parse_sun>,
+     "Direction towards the sun [on, unless --env is given or the file has lights]",
+     "a direction such as -1,2,1, or on or off"},
+    {"shadows", "on|off", DRAWING, store<&Options::shadows, parse_on_off>, "Shadows [on]"},
+    {"ground", "on|off", DRAWING, store<&Options::ground, parse_on_off>,
+     "A floor that shows only shadow [view: on; else off]"},
+    {"background", "transparent|env|#RRGGBB", DRAWING, store<&Options::background, parse_background>,
+     "What is behind the model [transparent; .jpg: white; view: light grey]"},
+    {"tonemap", "neutral|aces|agx|linear", DRAWING, choose<&Options::tonemap, VT_TONEMAP_NEUTRAL>,
+     "Tone map; linear only clamps [neutral]"},
+    {"exposure", "EV|auto", DRAWING, store<&Options::exposure, parse_exposure>, "Exposure in stops [0]",
+     "stops from -64 to 64, or auto"},
+    {"samples", "1|4", DRAWING, store<&Options::samples, parse_samples>, "Anti-aliasing [4]"},
+    {"quality", "normal|high", DRAWING, choose<&Options::quality, VT_QUALITY_NORMAL>,
+     "high converges soft lighting [normal; view: high while nothing moves]"},
+    {"show", "CHANNEL", DRAWING, store<&Options::show, parse_text>, "A debug view in place of the lit picture",
+     "a channel's name"},
+};
+
+constexpr OptionSpec SYSTEM_OPTIONS[] = {
+    {"device", "INDEX|NAME", DRAWING, store<&Options::device, parse_text>,
+     "As listed by 'vitrine devices' [the best GPU, else software]", A_PICK},
+    {"shading", "compute|forward", DRAWING, choose<&Options::shading, VT_SHADING_COMPUTE>,
+     "How opaque surfaces are shaded [the faster on the device]"},
+    {"threads", "N", LOADING, store<&Options::threads, parse_count<1, POOL_MAX_THREADS>>,
+     "Worker threads [one for each core]", "a count from 1 to 1024"},
+    {"cache", "on|off", LOADING, store<&Options::cache, parse_on_off>, "Use the cache of cooked models [on]"},
+    {"validate", nullptr, DRAWING, set_flag<&Options::validate>, "Run Vulkan's validation layers; any finding fails"},
+    {"help", nullptr, EVERY, set_flag<&Options::help>, "Show this help", nullptr, 'h'},
+    {"version", nullptr, EVERY, set_flag<&Options::version>, "Show the version"},
+};
+
+constexpr OptionGroup OPTION_GROUPS[] = {
+    {"Output", slice_of(OUTPUT_OPTIONS)},   {"Camera", slice_of(CAMERA_OPTIONS)}, {"Model", slice_of(MODEL_OPTIONS)},
+    {"Picture", slice_of(PICTURE_OPTIONS)}, {"System", slice_of(SYSTEM_OPTIONS)},
+};
+
+constexpr CommandSpec COMMANDS[] = {
+    {Command::View, "view", "[FILE...]", "Open a window",
+     "A folder stands for the models under it. Files dropped on the window open.\n\n"
+     "  Left drag                     Orbit        Space          Play or pause\n"
+     "  Right, middle or Shift drag   Pan          F              Frame the model\n"
+     "  Wheel                         Zoom         Left, Right    Previous or next file\n"
+     "                                             Esc, Q         Quit\n"},
+    {Command::Render, "render", "FILE... -o PATTERN", "Write pictures, with no display",
+     "A folder stands for the models under it. In PATTERN, {name} is a model's file name less its\n"
+     "extension, {dir} its folder under the one given, and {index} its position among the inputs,\n"
+     "from 0; {index:4} pads with zeros. Folders are made. A bad file does not stop the others.\n\n"
+     "  vitrine render helmet.glb -o helmet.png\n"
+     "  vitrine render models --size 256x256 -o 'thumbnails/{dir}/{name}.jpg'\n"},
+    {Command::Info, "info", "FILE...", "Describe and check files, with no GPU",
+     "A folder stands for the models under it.\n"},
+    {Command::Bench, "bench", "FILE", "Time loading and frames",
+     "Loads the file without and with a temporary cache, then draws it while the camera orbits and\n"
+     "the animation plays.\n"},
+    {Command::Devices, "devices", "", "List the GPUs, or explain why there is none", ""},
+    {Command::Cache, "cache", "[clear]", "Show or empty the cache",
+     "It is in $VITRINE_CACHE_DIR, else $XDG_CACHE_HOME/vitrine, else ~/.cache/vitrine.\n"},
+};
+
+Slice<const CommandSpec> command_specs() { return slice_of(COMMANDS); }
+Slice<const OptionGroup> option_groups() { return slice_of(OPTION_GROUPS); }
+
+} // namespace vt

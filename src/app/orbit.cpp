@@ -1,0 +1,84 @@
+#include "app/orbit.h"
+
+namespace vt {
+
+constexpr f64 DEGREE = M_PI / 180;
+constexpr f64 DEGREES_PER_HEIGHT = 240;
+constexpr f64 ZOOM_PER_NOTCH = 1.15;
+constexpr f64 ZOOM_IN_LIMIT = 1e6;
+constexpr f64 ZOOM_OUT_LIMIT = 1e4;
+constexpr DVec3 Y_AXIS = {0, 1, 0};
+
+struct Axes {
+    DVec3 right, up, back;
+};
+
+static Axes axes_at(DVec3 axis, Direction direction) {
+    const DVec3 front = fabs(axis.z) > 0.999 ? DVec3{0, -axis.z, 0} : DVec3{0, 0, 1};
+    const DVec3 side = normalize(cross(axis, front)), ahead = cross(side, axis);
+    const f64 azimuth = direction.azimuth * DEGREE, elevation = direction.elevation * DEGREE;
+    const DVec3 level = ahead * cos(azimuth) + side * sin(azimuth);
+    const DVec3 right = cross(axis, level), back = level * cos(elevation) + axis * sin(elevation);
+    return {right, cross(back, right), back};
+}
+
+Orbit orbit_around(DVec3 target, DVec3 axis, Direction direction, f64 distance, f64 fov, bool orthographic) {
+    return {target, normalize(axis, Y_AXIS), direction, distance, distance, fov, orthographic};
+}
+
+Orbit orbit_from_camera(const vt_camera& camera) {
+    const DVec3 eye = point_from_array(camera.eye), offset = eye - point_from_array(camera.target);
+    const DVec3 back = normalize(offset, {0, 0, 1}), up = normalize(point_from_array(camera.up), Y_AXIS);
+    const f64 distance = length(offset) > 0 ? length(offset) : 1;
+    const DVec3 right = normalize(cross(up, back));
+
+    // An up that leans forwards or back from +Y belongs to a camera that looks down or up: the world's axis is +Y.
+    const bool leans = fabs(dot(up, back)) < 1e-4 && fabs(right.y) < 1e-4 && up.y > -1e-4 && fabs(back.y) > 1e-4;
+    const DVec3 axis = leans ? Y_AXIS : up;
+    const Axes zero = axes_at(axis, {});
+    const Direction direction = {right == DVec3{} ? 0 : atan2(-dot(right, zero.back), dot(right, zero.right)) / DEGREE,
+                                 asin(clamp(dot(back, axis), -1, 1)) / DEGREE};
+    return orbit_around(eye - back * distance, axis, direction, distance, camera.fov > 0 ? camera.fov : DEFAULT_FOV,
+                        camera.orthographic);
+}
+
+vt_camera orbit_camera(const Orbit& orbit) {
+    const Axes axes = axes_at(orbit.axis, orbit.direction);
+    vt_camera camera = {sizeof camera, orbit.orthographic};
+    point_to_array(orbit.target + axes.back * orbit.distance, camera.eye);
+    point_to_array(orbit.target, camera.target);
+    // The axis itself tells orbit_from_camera what to turn about, but gives no horizon at the poles.
+    point_to_array(fabs(orbit.direction.elevation) < 89 ? orbit.axis : axes.up, camera.up);
+    camera.fov = orbit.fov;
+    return camera;
+}
+
+void orbit_focus(Orbit* orbit, DVec3 point) {
+    const DVec3 back = axes_at(orbit->axis, orbit->direction).back;
+    const f64 depth = orbit->distance + dot(orbit->target - point, back);
+    if (orbit->orthographic || !(depth > 0)) return;
+    orbit->target += back * (orbit->distance - depth);
+    orbit->distance = orbit->home_distance = depth;
+}
+
+void orbit_turn(Orbit* orbit, f64 x, f64 y) {
+    orbit->direction.azimuth = fmod(orbit->direction.azimuth - x * DEGREES_PER_HEIGHT, 360);
+    orbit->direction.elevation = clamp(orbit->direction.elevation + y * DEGREES_PER_HEIGHT, -90, 90);
+}
+
+void orbit_pan(Orbit* orbit, f64 x, f64 y) {
+    const Axes axes = axes_at(orbit->axis, orbit->direction);
+    const f64 height = 2 * orbit->distance * tan(orbit->fov * DEGREE / 2);
+    orbit->target += (axes.up * y - axes.right * x) * height;
+}
+
+void orbit_zoom(Orbit* orbit, f64 notches) {
+    orbit->distance = clamp(orbit->distance / pow(ZOOM_PER_NOTCH, notches), orbit->home_distance / ZOOM_IN_LIMIT,
+                            orbit->home_distance * ZOOM_OUT_LIMIT);
+}
+
+f64 distance_to_fit(f64 radius, f64 fov, f64 aspect) {
+    return radius / sin(atan(tan(fov * DEGREE / 2) * min(aspect, 1.0)));
+}
+
+} // namespace vt

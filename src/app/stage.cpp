@@ -1,0 +1,175 @@
+#include "app/stage.h"
+
+#include "app/suggestion.h"
+
+namespace vt {
+
+constexpr u32 MAX_CHOICES_SHOWN = 8;
+
+// Finds an entry by index, else by name. A null `wanted` gives NONE.
+static bool pick(vt_context* context, vt_model model, vt_list list, const char* noun, const char* wanted, u32* index,
+                 Error* error) {
+    *index = NONE;
+    if (!wanted) return true;
+    const u32 count = vt_model_count(context, model, list);
+    if (str_parse_u32(wanted, index) && *index < count) return true;
+    Suggestion suggestion = {wanted};
+    for (*index = 0; *index < count; ++*index) {
+        const Str name = vt_model_name(context, model, list, *index);
+        if (name == wanted) return true;
+        suggestion_consider(&suggestion, name);
+    }
+
+    Scratch scratch;
+    Str choices = count ? "" : " none";
+    for (u32 i = 0; i < min(count, MAX_CHOICES_SHOWN); i++) {
+        const char* name = vt_model_name(context, model, list, i);
+        choices = str_format(scratch, *name ? "%.*s%s %u '%.60s'" : "%.*s%s %u%s", VT_STR_ARGS(choices), i ? "," : "",
+                             i, name);
+    }
+    return fail(error, ErrorCode::InvalidArgument, "there is no %s '%s'; the file has%.*s%s%s", noun, wanted,
+                VT_STR_ARGS(choices), count > MAX_CHOICES_SHOWN ? " and more" : "", suggestion_text(suggestion).text);
+}
+
+static bool plays(const Options& options) {
+    return options.command == Command::View || options.command == Command::Bench;
+}
+
+static bool pick_animation(const Session& session, vt_model model, i32* animation, Error* error) {
+    const Options& options = *session.options;
+    const Str wanted = options.animation;
+    *animation = VT_ANIMATION_NONE;
+    if (wanted.count && wanted != "all" && wanted != "none") {
+        u32 index;
+        if (!pick(session.context, model, VT_LIST_ANIMATIONS, "animation", wanted.data, &index, error)) return false;
+        *animation = i32(index);
+    } else if (wanted != "none" && vt_model_count(session.context, model, VT_LIST_ANIMATIONS) > 0) {
+        if (wanted == "all")
+            *animation = VT_ANIMATION_ALL;
+        else if (options.time.given || plays(options))
+            *animation = 0;
+    }
+    return true;
+}
+
+static bool pose(const Stage& stage, Error* error) {
+    return api_call(error, vt_scene_animate, stage.session->context, stage.scene, stage.animation, stage.time);
+}
+
+bool stage_open(Stage* stage, const Session& session, vt_model model, Error* error) {
+    const Options& options = *session.options;
+    vt_context* context = session.context;
+    *stage = {&session};
+    u32 scene, variant;
+    if (!api_call(error, vt_model_wait, context, model) ||
+        !pick(context, model, VT_LIST_SCENES, "scene", options.scene, &scene, error) ||
+        !pick(context, model, VT_LIST_VARIANTS, "variant", options.variant, &variant, error) ||
+        !pick(context, model, VT_LIST_CAMERAS, "camera", options.camera, &stage->camera, error) ||
+        !pick_animation(session, model, &stage->animation, error))
+        return false;
+
+    const vt_scene_desc desc = {sizeof desc, model, scene == NONE ? 0 : VT_PICK(scene),
+                                variant == NONE ? 0 : VT_PICK(variant)};
+    if (!api_call(error, vt_scene_create, context, &desc, &stage->scene)) return false;
+    if (stage->animation == VT_ANIMATION_NONE) return true;
+
+    if (api_call(error, vt_model_animation_range, context, model, stage->animation, &stage->start, &stage->end)) {
+        stage->time = clamp(options.time.value_or(stage->start), stage->start, stage->end);
+        if (pose(*stage, error)) return true;
+    }
+    stage_close(stage);
+    return false;
+}
+
+void stage_close(Stage* stage) {
+    if (stage->scene.id) vt_scene_release(stage->session->context, stage->scene);
+    *stage = {};
+}
+
+bool stage_play(Stage* stage, f64 seconds, Error* error) {
+    if (!stage_can_play(*stage)) return true;
+    stage->time = stage->start + fmod(stage->time - stage->start + seconds, stage->end - stage->start);
+    return pose(*stage, error);
+}
+
+static bool bounding_sphere(const Stage& stage, DVec3* centre, f64* radius, Error* error) {
+    vt_scene_info info = {sizeof info};
+    if (!api_call(error, vt_scene_describe, stage.session->context, stage.scene, &info)) return false;
+    *centre = lerp(point_from_array(info.min), point_from_array(info.max), 0.5);
+    *radius = length(point_from_array(info.max) - *centre);
+    return true;
+}
+
+bool stage_frame(const Stage& stage, Orbit orbit, Size size, vt_camera* camera, Error* error) {
+    const f64 aspect = f64(size.width) / size.height;
+    *camera = {sizeof *camera};
+    if (orbit.axis == DVec3{0, 1, 0}) {
+        const bool whole_animation = plays(*stage.session->options) && stage_can_play(stage);
+        const vt_framing framing = {sizeof framing,
+                                    orbit.orthographic,
+                                    whole_animation,
+                                    orbit.direction.azimuth,
+                                    orbit.direction.elevation,
+                                    orbit.fov,
+                                    aspect};
+        return api_call(error, vt_scene_frame, stage.session->context, stage.scene, &framing, camera);
+    }
+    // The library's tight fit holds only with +Y up.
+    f64 radius;
+    if (!bounding_sphere(stage, &orbit.target, &radius, error)) return false;
+    orbit.distance = distance_to_fit(radius > 0 ? radius : 1, orbit.fov, aspect);
+    *camera = orbit_camera(orbit);
+    return true;
+}
+
+static bool file_camera(const Stage& stage, vt_camera* camera, Error* error) {
+    const Options& options = *stage.session->options;
+    if (!api_call(error, vt_scene_camera, stage.session->context, stage.scene, stage.camera, camera)) return false;
+    if (camera->orthographic) return true;
+    camera->fov = options.fov.value_or(camera->fov);
+    if (!options.ortho) return true;
+    Orbit orbit;
+    if (!stage_orbit(stage, *camera, &orbit, error)) return false;
+    orbit.orthographic = true;
+    *camera = orbit_camera(orbit);
+    return true;
+}
+
+bool stage_camera(const Stage& stage, Size size, vt_camera* camera, Error* error) {
+    const Options& options = *stage.session->options;
+    *camera = {sizeof *camera, options.ortho};
+    if (stage.camera != NONE) return file_camera(stage, camera, error);
+
+    DVec3 target = options.target.value;
+    if (options.eye.given) {
+        if (f64 radius; !options.target.given && !bounding_sphere(stage, &target, &radius, error)) return false;
+        point_to_array(options.eye.value, camera->eye);
+        point_to_array(target, camera->target);
+        point_to_array(options.up.value, camera->up);
+        camera->fov = options.fov.value_or(DEFAULT_FOV);
+        return true;
+    }
+
+    const Direction direction = options.orbit.value_or({VT_DEFAULT_AZIMUTH, VT_DEFAULT_ELEVATION});
+    const Orbit orbit =
+        orbit_around({}, options.up.value, direction, 1, options.fov.value_or(DEFAULT_FOV), options.ortho);
+    if (!stage_frame(stage, orbit, size, camera, error)) return false;
+    if (options.target.given) {
+        point_to_array(target + (point_from_array(camera->eye) - point_from_array(camera->target)), camera->eye);
+        point_to_array(target, camera->target);
+    }
+    return true;
+}
+
+bool stage_orbit(const Stage& stage, const vt_camera& camera, Orbit* orbit, Error* error) {
+    *orbit = orbit_from_camera(camera);
+    if (stage.camera == NONE) return true;
+    // A file's camera has a direction but no target.
+    DVec3 centre;
+    f64 radius;
+    if (!bounding_sphere(stage, &centre, &radius, error)) return false;
+    orbit_focus(orbit, centre);
+    return true;
+}
+
+} // namespace vt
