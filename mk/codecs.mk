@@ -23,4 +23,4 @@ $(eval $(call find_codec,LIBDEFLATE,libdeflate.h,libdeflate.a))
 $(eval $(call find_codec,LIBJPEG,jpeglib.h,libjpeg.a))
 
 # Draco reports a failed allocation by throwing, and its wrapper is the one place that catches.
-$(BUILD)/obj/src/formats/draco.o: SOURCE_FLAGS += -fexceptions
+$(BUILD)/obj/src/formats/draco.o: private SOURCE_FLAGS += -fexceptions
