@@ -28,9 +28,10 @@ bool image_kind_supported(ImageKind kind);
 // Reads only the header. What this build cannot decode fails here already, with ErrorCode::Unsupported and its name.
 [[nodiscard]] bool image_probe(Bytes file, ImageInfo* info, Error* error);
 
-// Fills `rgba`, which holds exactly width * height * 4 bytes: top row first, straight alpha, no padding. Values stay as
-// stored, since glTF has gamma, colour profiles and Exif orientation ignored. `pool` may be null; formats made of
-// independent blocks spread over it. After a failure the contents of `rgba` are unspecified.
+// Fills the first width * height * 4 bytes of `rgba`: top row first, straight alpha, no padding. Any room after them,
+// such as that of mips yet to be made, may be overwritten to save temporary memory. Values stay as stored, since glTF
+// has gamma, colour profiles and Exif orientation ignored. `pool` may be null; formats made of independent blocks
+// spread over it. After a failure the contents of `rgba` are unspecified.
 [[nodiscard]] bool image_decode(Bytes file, Slice<u8> rgba, Pool* pool, Error* error);
 
 struct HdrImage {

@@ -6,7 +6,8 @@
 
 namespace vt {
 
-// Both take width * height * 4 bytes, top row first, and append a whole file to `out`, which a failure leaves as it was.
+// Both take width * height * 4 bytes, top row first, and append a whole file to `out`, which a failure leaves as it
+// was.
 
 // Always 8-bit RGBA, with straight alpha.
 [[nodiscard]] bool png_encode(const u8* rgba, u32 width, u32 height, Array<u8>* out, Error* error);
