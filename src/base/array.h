@@ -38,9 +38,10 @@ template <typename T>
 }
 
 template <typename T>
-[[nodiscard]] bool array_push(Array<T>* array, Exactly<T> item) {
+[[nodiscard]] bool array_push(Array<T>* array, const Exactly<T>& item) {
+    const T copy = item; // it may lie in the array, which is about to move
     if (!array_reserve(array, array->count + 1)) return false;
-    array->data[array->count++] = item;
+    array->data[array->count++] = copy;
     return true;
 }
 
