@@ -68,7 +68,9 @@ struct GltfAccessor {
     GltfComponent component = GltfComponent::F32;
     GltfType type = GltfType::Scalar;
     bool normalized = false;
-    bool has_bounds = false; // the file gives min and max, which need not be right; they are not kept
+    bool has_bounds = false; // the file gives min and max, which need not be right
+    f32 min[3] = {0, 0, 0};  // of the first three components, before normalization
+    f32 max[3] = {0, 0, 0};
 };
 
 // Meshes
@@ -361,7 +363,7 @@ struct Gltf {
     Array<Str> notes;    // nothing is wrong, but the user may want to know; terminated
 
     Arena arena;                // holds whatever the tables point to, other than the file's own bytes
-    GltfFiles* files = nullptr; // what gltf_open has mapped
+    GltfFiles* files = nullptr; // what gltf_open and gltf_image_bytes have consulted
 };
 
 struct GltfOpenOptions {

@@ -10,6 +10,10 @@ constexpr u32 gltf_component_size(GltfComponent component) {
     return SIZES[u32(component)];
 }
 
+constexpr bool gltf_is_unsigned(GltfComponent component) {
+    return component == GltfComponent::U8 || component == GltfComponent::U16 || component == GltfComponent::U32;
+}
+
 constexpr u32 gltf_component_count(GltfType type) {
     constexpr u8 COUNTS[] = {1, 2, 3, 4, 4, 9, 16};
     return COUNTS[u32(type)];
