@@ -125,6 +125,7 @@ $(BUILD)/obj/tests/%.o: tests/%.cpp $(BUILD)/settings/test
 	@echo "compile $<"
 	@$(CXX) $(TEST_FLAGS) -MMD -MP -c $< -o $@
 
+include mk/cooker.mk
 include mk/lint.mk
 -include mk/bench_primitives.mk
 

@@ -28,9 +28,8 @@ struct LoadOptions {
 // Wall time in milliseconds. A warm load has only the first and the last.
 struct LoadTimes {
     f64 cache_ms; // finding, mapping and checking the entry
-    f64 read_ms;  // the model's own file
-    f64 parse_ms;
-    f64 cook_ms; // with reading the files that the model refers to
+    f64 parse_ms; // with opening the model and its buffers
+    f64 cook_ms;
     f64 total_ms;
 };
 

@@ -39,7 +39,7 @@ struct Primitive {
     u32 colors;      // COLOR_0 as four 16-bit unorms
     u32 uvs;         // two floats each; set n starts 2 * n * vertex_count words in
     u32 uv_sets;
-    u32 influences;      // for each vertex, influence_count words: joint in the low half, 16-bit unorm weight in the high
+    u32 influences; // for each vertex, influence_count words: joint in the low half, 16-bit unorm weight in the high
     u32 influence_count; // heaviest first, padded with zeros; the weights of a vertex sum to 65535
     u32 joint_limit;     // every joint is below this; a node that uses the mesh has no skin, or one this large
     Range targets;       // of Model::morph_targets

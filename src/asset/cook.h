@@ -1,0 +1,124 @@
+// The cooker: from a parsed glTF document to a blob. cook.cpp shows the order of its steps, which each have a file.
+// One thread drives them and alone adds tables, text and warnings, so the blob is the same on any number of threads.
+#pragma once
+
+#include "asset/blob.h"
+#include "asset/load.h"
+#include "asset/sources.h"
+#include "formats/gltf.h"
+
+namespace vt {
+
+// `options` has its defaults filled in. The document is changed where compressed data is decoded. `sources` may be
+// null. Errors read "/json/path: cause".
+[[nodiscard]] bool cook_model(Gltf* gltf, const LoadOptions& options, Sources* sources, Slice<u8>* blob, Error* error);
+
+// The rest is for the steps.
+
+struct Messages {
+    Array<Text> kept;
+    u64 dropped; // a file with the same fault in every mesh needs no message for each
+};
+
+// A channel whose target is known. Its keys come later.
+struct ChannelPlan {
+    Channel channel;
+    u32 animation;
+    u32 sampler;
+};
+
+struct ImageWork;
+
+struct Cook {
+    Gltf* gltf;
+    const LoadOptions& options;
+    Error* error;
+    Arena arena; // for the driving thread, until the end of the cook
+    BlobWriter blob;
+    Model model; // its tables are filled in as the steps go
+
+    Array<char> text;
+    Messages warnings;
+    Messages notes;
+    bool text_failed;          // memory ran out; noticed at the end
+    std::atomic<bool> stopped; // a step has failed, so jobs that have not begun need not
+
+    // What steps leave for later ones.
+    Array<ChannelPlan> channels;
+    u64* animated_factors; // for each material, a bit for each of its floats that a channel starts at
+    Slice<Material> materials;
+    Slice<MaterialBindings> bindings;
+    Slice<Node> nodes;
+    ImageWork* images;
+    Slice<Arena> decoded; // holds what meshopt and Draco gave
+};
+
+// A zeroed table in the blob, with null `data` on failure. The second form also makes it one of the model's.
+template <typename T>
+[[nodiscard]] Slice<T> cook_table(Cook* cook, u64 count) {
+    T* data = reinterpret_cast<T*>(blob_add(&cook->blob, count, sizeof(T), cook->error));
+    return {data, data ? count : 0};
+}
+template <typename T>
+[[nodiscard]] Slice<T> cook_table(Cook* cook, Slice<const T>* in_model, u64 count) {
+    const Slice<T> table = cook_table<T>(cook, count);
+    *in_model = table;
+    return table;
+}
+template <typename T>
+[[nodiscard]] bool cook_table_from(Cook* cook, Slice<const T>* in_model, const Array<T>& items) {
+    T* data = cook_table(cook, in_model, items.count).data;
+    if (data && items.count) memcpy(data, items.data, items.count * sizeof(T));
+    return data != nullptr;
+}
+// Fails when a table would be too long for the 32-bit indices that refer to it.
+[[nodiscard]] bool cook_count_fits(Cook* cook, u64 count, const char* what);
+
+Text cook_text(Cook* cook, Str text);
+void cook_warn(Cook* cook, const char* format, ...) VT_PRINTF(2, 3);
+void cook_note(Cook* cook, const char* format, ...) VT_PRINTF(2, 3);
+
+// For any thread, between pieces of work.
+inline bool cook_interrupted(const Cook* cook) {
+    return cook->stopped || (cook->options.cancel && *cook->options.cancel);
+}
+// For the driving thread, after work that may have been cut short: fails if the load is cancelled.
+[[nodiscard]] bool cook_proceed(Cook* cook);
+
+// Calls work(index, error) for each index, in parallel. When some fail, the error is that of the first.
+template <typename Work>
+[[nodiscard]] bool cook_each(Cook* cook, usize count, usize grain, const Work& work) {
+    std::atomic<usize> first_failed = NOT_FOUND;
+    std::atomic_flag reporting;
+    parallel_for(cook->options.pool, Priority::Normal, count, grain, [&](usize begin, usize end) {
+        Error error;
+        for (usize i = begin; i < end && i < first_failed && !cook_interrupted(cook); i++) {
+            if (work(i, &error)) continue;
+            while (reporting.test_and_set()) cpu_relax();
+            if (i < first_failed) {
+                first_failed = i;
+                fail(cook->error, error.code, "%s", error.message);
+            }
+            reporting.clear();
+        }
+    });
+    return cook_proceed(cook) && first_failed == NOT_FOUND;
+}
+
+// Sets what is not finite to zero, and counts it.
+usize floats_mend(Slice<f32> values);
+
+// The steps, in order.
+[[nodiscard]] bool cook_channel_targets(Cook* cook);
+[[nodiscard]] bool cook_materials(Cook* cook);
+[[nodiscard]] bool cook_images_open(Cook* cook);
+[[nodiscard]] bool cook_images_start(Cook* cook);
+[[nodiscard]] bool cook_decompress(Cook* cook);
+[[nodiscard]] bool cook_meshes(Cook* cook);
+[[nodiscard]] bool cook_scenes(Cook* cook);
+[[nodiscard]] bool cook_animations(Cook* cook);
+// Waits for what cook_images_start began, and must follow it whatever else has failed.
+void cook_images_wait(Cook* cook);
+[[nodiscard]] bool cook_images_finish(Cook* cook);
+
+} // namespace vt

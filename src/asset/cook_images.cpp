@@ -1,0 +1,197 @@
+// Images are decoded straight into the blob, each by one job, and get their mips there.
+#include "asset/cook.h"
+#include "asset/material_factors.h"
+#include "asset/mips.h"
+#include "formats/image.h"
+
+namespace vt {
+
+struct ImageTask {
+    const Cook* cook;
+    u32 index;       // in the document
+    bool wanted[2];  // as data, and as colour
+    u32 textures[2]; // likewise
+    Bytes file;
+    ImageInfo info;
+    bool failed;
+    Error error;
+};
+
+struct ImageWork {
+    ImageTask** by_image;    // null for an image that no material uses
+    Slice<ImageTask*> tasks; // in the document's order
+    Slice<Texture> textures;
+    Slice<u8> pixels;
+    JobCounter pending;
+};
+
+namespace {
+
+// Calls visit(material, slot, the binding's texture) for each slot in use.
+template <typename Visit>
+void each_binding(Cook* cook, Visit visit) {
+    for (usize i = 0; i < cook->materials.count; i++)
+        for (u32 slots = cook->materials[i].slots; slots; slots &= slots - 1)
+            visit(cook->materials[i], lowest_bit(slots), cook->bindings[i].textures[lowest_bit(slots)]);
+}
+
+u32 image_choose(const GltfTexture& texture) {
+    if (texture.webp_image != NONE && image_kind_supported(ImageKind::Webp)) return texture.webp_image;
+    if (texture.basisu_image != NONE) return texture.basisu_image;
+    return texture.image != NONE ? texture.image : texture.webp_image;
+}
+
+// No texture at all is exactly neutral: white for a multiplier, a flat normal, anisotropy along the tangent.
+void slot_clear(Material* material, u32 slot, u32* texture) {
+    material->slots &= ~(1u << slot);
+    material_update_uv_features(material);
+    *texture = NONE;
+}
+
+// Leaves image numbers in the bindings.
+bool tasks_create(Cook* cook, ImageWork* work) {
+    bool enough_memory = true;
+    each_binding(cook, [&](Material& material, u32 slot, u32& bound) {
+        const u32 image = image_choose(cook->gltf->textures[bound]);
+        if (image == NONE) {
+            cook_note(cook, "/textures/%u: the texture has no image, and is left out", bound);
+            return slot_clear(&material, slot, &bound);
+        }
+        bound = image;
+        ImageTask*& task = work->by_image[image];
+        if (!task) task = arena_push<ImageTask>(&cook->arena);
+        enough_memory &= task != nullptr;
+        if (!task) return;
+        task->cook = cook;
+        task->index = image;
+        task->wanted[slot_holds_color(material, slot)] = true;
+    });
+    work->tasks.count = 0;
+    for (usize image = 0; image < cook->gltf->images.count; image++)
+        if (work->by_image[image]) work->tasks.data[work->tasks.count++] = work->by_image[image];
+    return enough_memory;
+}
+
+bool task_probe(ImageTask* task) {
+    const u32 limit = task->cook->options.max_image_side;
+    const ImageInfo& info = task->info;
+    if (image_probe(task->file, &task->info, &task->error)) {
+        if (max(info.width, info.height) <= limit) return true;
+        fail(&task->error, ErrorCode::Unsupported, "the image is %ux%u, and the limit is %u on a side", info.width,
+             info.height, limit);
+    }
+    return error_prefix(&task->error, "/images/%u: ", task->index);
+}
+
+// Numbers the textures and finds their places. One that has failed already gets a single texel.
+bool textures_place(Cook* cook, ImageWork* work) {
+    u32 count = 0;
+    for (ImageTask* task : work->tasks)
+        for (u32 srgb = 0; srgb < 2; srgb++) task->textures[srgb] = task->wanted[srgb] ? count++ : NONE;
+    work->textures = cook_table(cook, &cook->model.textures, count);
+    if (!work->textures.data) return false;
+    u64 size = 0;
+    for (ImageTask* task : work->tasks) {
+        task->failed = task->failed || !task_probe(task);
+        const u32 width = task->failed ? 1 : task->info.width, height = task->failed ? 1 : task->info.height;
+        for (u32 srgb = 0; srgb < 2; srgb++) {
+            if (!task->wanted[srgb]) continue;
+            work->textures[task->textures[srgb]] = {width, height, mip_level_count(width, height), srgb, size};
+            size += align_up<u64>(mip_chain_size(width, height), 16);
+        }
+    }
+    work->pixels = cook_table(cook, &cook->model.pixels, size);
+    return work->pixels.data != nullptr;
+}
+
+void task_run(ImageTask* task) {
+    const Cook* cook = task->cook;
+    const ImageWork& work = *cook->images;
+    const usize size = usize(task->info.width) * task->info.height * 4;
+    const u8* decoded = nullptr;
+    for (u32 srgb = 0; srgb < 2; srgb++) {
+        if (!task->wanted[srgb] || cook_interrupted(cook)) continue;
+        u8* chain = work.pixels.data + work.textures[task->textures[srgb]].offset;
+        if (decoded) {
+            memcpy(chain, decoded, size);
+        } else if (!image_decode(task->file, {chain, size}, cook->options.pool, &task->error)) {
+            error_prefix(&task->error, "/images/%u: ", task->index);
+            task->failed = true;
+            return;
+        }
+        decoded = chain;
+        mips_generate(chain, task->info.width, task->info.height, srgb, cook->options.pool);
+    }
+}
+
+// Decoders spend their time on both the pixels that come out and the bytes that go in.
+u64 task_cost(const ImageTask* task) { return u64(task->info.width) * task->info.height + 4 * task->file.count; }
+
+// Shrinks the texture to one black texel, which is the stand-in for an emissive map.
+void texture_blank(const ImageWork& work, Texture* texture) {
+    blob_erase(work.pixels.sub(texture->offset, mip_chain_size(texture->width, texture->height)));
+    work.pixels[texture->offset + 3] = 255;
+    texture->width = texture->height = texture->levels = 1;
+}
+
+} // namespace
+
+bool cook_images_open(Cook* cook) {
+    Gltf* gltf = cook->gltf;
+    ImageWork* work = cook->images = arena_push<ImageWork>(&cook->arena);
+    if (!work) return fail_memory(cook->error);
+    work->by_image = arena_push<ImageTask*>(&cook->arena, gltf->images.count);
+    work->tasks = arena_push_slice<ImageTask*>(&cook->arena, gltf->images.count);
+    if (!work->by_image || !work->tasks.data || !tasks_create(cook, work)) return fail_memory(cook->error);
+
+    const usize known_warnings = gltf->warnings.count;
+    const bool opened = cook_each(cook, work->tasks.count, 1, [&](usize i, Error*) {
+        ImageTask* task = work->tasks[i];
+        task->failed = !gltf_image_bytes(gltf, task->index, &task->file, &task->error);
+        return true;
+    });
+    const Slice<Str> added = array_slice(&gltf->warnings).from(known_warnings); // in the order that threads came
+    sort(added.data, added.count, [](Str a, Str b) { return str_compare(a, b) < 0; });
+    for (const Str warning : added) cook_warn(cook, "%s", warning.data);
+    return opened;
+}
+
+bool cook_images_start(Cook* cook) {
+    ImageWork* work = cook->images;
+    if (!textures_place(cook, work)) return false;
+    each_binding(cook, [&](Material& material, u32 slot, u32& bound) {
+        bound = work->by_image[bound]->textures[slot_holds_color(material, slot)];
+    });
+    const Slice<ImageTask*> order = {arena_copy(&cook->arena, work->tasks.data, work->tasks.count), work->tasks.count};
+    if (!order.data) return fail_memory(cook->error);
+    sort(order.data, order.count, [](const ImageTask* a, const ImageTask* b) { return task_cost(a) > task_cost(b); });
+    for (ImageTask* task : order)
+        if (!task->failed) pool_submit(cook->options.pool, Priority::Normal, task_run, task, &work->pending);
+    return true;
+}
+
+void cook_images_wait(Cook* cook) { pool_wait(cook->options.pool, &cook->images->pending, Priority::Normal); }
+
+bool cook_images_finish(Cook* cook) {
+    const ImageWork& work = *cook->images;
+    bool* lost = arena_push<bool>(&cook->arena, work.textures.count);
+    if (!lost) return fail_memory(cook->error);
+    for (const ImageTask* task : work.tasks) {
+        if (!task->failed) continue;
+        // That is no fault of the file's, and must not find its way into the cache.
+        if (task->error.code == ErrorCode::OutOfMemory)
+            return fail(cook->error, task->error.code, "%s", task->error.message);
+        cook_warn(cook, "%s", task->error.message);
+        for (const u32 texture : task->textures) {
+            if (texture == NONE) continue;
+            lost[texture] = true;
+            texture_blank(work, &work.textures[texture]);
+        }
+    }
+    each_binding(cook, [&](Material& material, u32 slot, u32& bound) {
+        if (lost[bound] && slot != SLOT_EMISSIVE) slot_clear(&material, slot, &bound);
+    });
+    return true;
+}
+
+} // namespace vt

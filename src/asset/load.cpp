@@ -1,0 +1,129 @@
+#include "asset/load.h"
+
+#include "asset/cook.h"
+#include "asset/model_check.h"
+#include "base/hash.h"
+#include "os/clock.h"
+
+namespace vt {
+namespace {
+
+CacheKey model_key(u64 hash) { return {"model", hash}; }
+
+// The options that can change the blob are part of the key. A link to a model is not followed, since the model's other
+// files are looked for beside the link.
+bool key_make(const LoadOptions& options, Arena* arena, u64* key, Str* real_root) {
+    const char* folder = str_copy(arena, path_dirname(options.path)).data;
+    Str real_folder;
+    if (!folder || !path_real(arena, folder, &real_folder, nullptr)) return false;
+    if (options.root && !path_real(arena, options.root, real_root, nullptr)) return false;
+    *key = hash_combine(options.max_cooked_size, options.max_image_side);
+    *key = hash_str(*real_root, hash_str(path_basename(options.path), hash_str(real_folder, *key)));
+    return true;
+}
+
+bool load_warm(const LoadOptions& options, Str real_root, Asset* asset) {
+    const u64 start = clock_now_ns();
+    CacheEntry& entry = asset->entry;
+    asset->from_cache = cache_open(options.cache, model_key(asset->key), &entry) &&
+                        sources_unchanged(entry.label, real_root, options.pool) && cache_verify(entry, options.pool) &&
+                        blob_view(entry.data, &asset->model) && model_check(asset->model, options.pool);
+    if (!asset->from_cache) cache_release(&entry);
+    asset->blob = entry.data;
+    asset->times.cache_ms = clock_ms_since(start);
+    return asset->from_cache;
+}
+
+// What was cooked from a file while it was being rewritten may be half the old and half the new.
+bool files_held_still(Gltf* gltf, Error* error) {
+    Slice<const GltfFile> files;
+    if (!gltf_consulted_files(gltf, &files, error)) return false;
+    for (const GltfFile& file : files) {
+        FileStamp now;
+        if (file.exists && file_stamp(file.path.data, &now, nullptr) && now.inode == file.stamp.inode &&
+            (now.size != file.stamp.size || now.modified_ns != file.stamp.modified_ns))
+            return fail(error, ErrorCode::Io, "%s changed while it was being read", file.path.data);
+    }
+    return true;
+}
+
+bool load_cold(const LoadOptions& options, bool to_be_stored, Asset* asset, Error* error) {
+    Sources sources = {};
+    Gltf gltf = {};
+    defer {
+        gltf_close(&gltf);
+        asset->label = sources.label;
+    };
+    if (to_be_stored) sources_begin(&sources, options.path, options.pool);
+
+    const u64 parse_start = clock_now_ns();
+    if (!gltf_open(options.path, {options.root}, &gltf, error)) return false;
+    asset->times.parse_ms = clock_ms_since(parse_start);
+    if (options.strict && gltf.warnings.count) return fail(error, ErrorCode::Format, "%s", gltf.warnings[0].data);
+
+    const u64 cook_start = clock_now_ns();
+    if (!cook_model(&gltf, options, to_be_stored ? &sources : nullptr, &asset->pages, error)) return false;
+    asset->times.cook_ms = clock_ms_since(cook_start);
+    asset->blob = asset->pages;
+    const bool viewed = blob_view(asset->blob, &asset->model);
+    VT_ASSERT(viewed);
+    return files_held_still(&gltf, error);
+}
+
+bool load(const LoadOptions& options, Asset* asset, Error* error) {
+    if (options.cancel && *options.cancel) return fail(error, ErrorCode::Cancelled, "the load was cancelled");
+    Arena arena = {};
+    defer { arena_release(&arena); };
+    Str real_root = "";
+    const bool keyed = options.cache && key_make(options, &arena, &asset->key, &real_root);
+    if (!(keyed && load_warm(options, real_root, asset)) && !load_cold(options, keyed, asset, error)) return false;
+    const Model& model = asset->model;
+    return !options.strict || model.warnings.count == 0 ||
+           fail(error, ErrorCode::Format, "%s", model_text(model, model.warnings[0]));
+}
+
+} // namespace
+
+bool asset_load(const LoadOptions& options, Asset* asset, Error* error) {
+    *asset = {};
+    if (!options.path) return fail(error, ErrorCode::InvalidArgument, "no path was given");
+    const u64 start = clock_now_ns();
+    LoadOptions filled = options;
+    if (!filled.max_cooked_size) filled.max_cooked_size = DEFAULT_MAX_COOKED_SIZE;
+    if (!filled.max_image_side) filled.max_image_side = DEFAULT_MAX_IMAGE_SIDE;
+    if (!load(filled, asset, error)) {
+        asset_free(asset);
+        return error_prefix(error, "%s: ", options.path);
+    }
+    asset->times.total_ms = clock_ms_since(start);
+    return true;
+}
+
+bool asset_store(const Cache* cache, const Asset& asset, Pool* pool, Error* error) {
+    return !cache || asset.label.count == 0 ||
+           cache_write(cache, model_key(asset.key), asset.label, asset.blob, pool, error);
+}
+
+void asset_free(Asset* asset) {
+    cache_release(&asset->entry);
+    blob_free(asset->pages);
+    free(asset->label.data);
+    *asset = {};
+}
+
+bool asset_time_parse(const char* path, f64* milliseconds, Error* error) {
+    Arena arena = {};
+    Gltf gltf = {};
+    defer {
+        gltf_close(&gltf);
+        arena_release(&arena);
+    };
+    Bytes bytes;
+    if (!file_read(&arena, path, &bytes, error)) return false;
+    const u64 start = clock_now_ns();
+    if (!gltf_parse(bytes, &gltf, error)) return error_prefix(error, "%s: ", path);
+    *milliseconds = clock_ms_since(start);
+    return true;
+}
+
+} // namespace vt

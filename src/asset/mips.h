@@ -1,0 +1,17 @@
+// Mip chains of RGBA8 images, laid out as a Texture's.
+#pragma once
+
+#include "jobs/pool.h"
+
+namespace vt {
+
+inline u32 mip_level_count(u32 width, u32 height) { return floor_log2(max(width, height)) + 1; }
+inline u32 mip_side(u32 side, u32 level) { return max(side >> level, 1u); }
+// In bytes, down to 1x1.
+u64 mip_chain_size(u32 width, u32 height);
+
+// Fills the levels that follow the first. Each texel is the mean of the area that it covers in the level before: in
+// linear light for the colour of an sRGB image, and of the stored values otherwise.
+void mips_generate(u8* chain, u32 width, u32 height, bool srgb, Pool* pool);
+
+} // namespace vt

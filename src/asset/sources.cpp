@@ -1,0 +1,92 @@
+#include "asset/sources.h"
+
+#include "asset/cache.h"
+#include "os/clock.h"
+
+#include "cooker_identity.h"
+
+namespace vt {
+namespace {
+
+constexpr i64 SECOND_NS = 1'000'000'000;
+constexpr i64 FINE_TICK_NS = SECOND_NS / 10;        // kernels stamp files from a clock that steps by up to 10 ms
+constexpr i64 COARSE_TICK_NS = SECOND_NS * 21 / 10; // FAT keeps even seconds
+
+// A label is COOKER_IDENTITY and then, for each file, a SourceState and a terminated path.
+constexpr Str IDENTITY = {COOKER_IDENTITY, sizeof(COOKER_IDENTITY)};
+
+bool is_young(const FileStamp& stamp) {
+    const bool coarse = stamp.modified_ns % SECOND_NS == 0 && stamp.changed_ns % SECOND_NS == 0;
+    return stamp.changed_ns > clock_wall_ns() - (coarse ? COARSE_TICK_NS : FINE_TICK_NS);
+}
+
+bool hash_file(const char* path, const FileStamp& expected, Pool* pool, u64* hash) {
+    MappedFile file = {};
+    defer { file_unmap(&file); };
+    if (!file_map(path, &file, nullptr) || file.stamp != expected) return false;
+    *hash = hash_in_parallel(file.bytes, pool);
+    return true;
+}
+
+bool state_take(const char* path, const FileStamp& stamp, Pool* pool, SourceState* state) {
+    *state = {.stamp = stamp, .exists = true, .hashed = is_young(stamp)};
+    return !state->hashed || hash_file(path, stamp, pool, &state->hash);
+}
+
+bool lies_within(const char* path, Str real_root) {
+    Scratch scratch;
+    Str real;
+    return path_real(scratch, path, &real, nullptr) && str_starts_with(real, real_root) &&
+           (real_root == "/" || str_sub(real, real_root.count, 1) == "/");
+}
+
+bool state_holds(const char* path, const SourceState& state, Str real_root, Pool* pool) {
+    FileStamp stamp;
+    if (!file_stamp(path, &stamp, nullptr)) return !state.exists;
+    if (!state.exists || stamp != state.stamp || (real_root.count && !lies_within(path, real_root))) return false;
+    u64 hash = 0;
+    return !state.hashed || (hash_file(path, stamp, pool, &hash) && hash == state.hash);
+}
+
+bool label_write(Sources* sources, Gltf* gltf, Pool* pool) {
+    auto append = [&](Bytes bytes) { return array_append(&sources->label, bytes.data, bytes.count); };
+    Slice<const GltfFile> files;
+    if (!gltf_consulted_files(gltf, &files, nullptr) || !sources->model.exists ||
+        files[0].stamp != sources->model.stamp || !append(str_bytes(IDENTITY)))
+        return false;
+    for (usize i = 0; i < files.count; i++) {
+        const GltfFile& file = files[i];
+        SourceState state = i == 0 ? sources->model : SourceState{};
+        if (i > 0 && file.exists && !state_take(file.path.data, file.stamp, pool, &state)) return false;
+        if (!append(bytes_of(state)) || !append(str_bytes({file.path.data, file.path.count + 1}))) return false;
+    }
+    return true;
+}
+
+} // namespace
+
+void sources_begin(Sources* sources, const char* model_path, Pool* pool) {
+    FileStamp stamp;
+    if (!file_stamp(model_path, &stamp, nullptr) || !state_take(model_path, stamp, pool, &sources->model))
+        sources->model = {};
+}
+
+void sources_record(Sources* sources, Gltf* gltf, Pool* pool) {
+    if (!label_write(sources, gltf, pool)) array_free(&sources->label);
+}
+
+bool sources_unchanged(Bytes label, Str real_root, Pool* pool) {
+    Str rest = str_from_bytes(label);
+    if (!str_starts_with(rest, IDENTITY)) return false;
+    rest = str_sub(rest, IDENTITY.count);
+    do {
+        const Str path = str_sub(rest, sizeof(SourceState));
+        const usize length = str_find(path, '\0');
+        if (length == NOT_FOUND || !state_holds(path.data, load_unaligned<SourceState>(rest.data), real_root, pool))
+            return false;
+        rest = str_sub(path, length + 1);
+    } while (rest.count);
+    return true;
+}
+
+} // namespace vt
