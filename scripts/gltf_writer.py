@@ -77,7 +77,8 @@ class Document:
         return self.packed_accessor(data, component, kind, target, **members)
 
     def texture(self, name: str, png: bytes) -> int:
-        return self.add("textures", source=self.add("images", name=name, mimeType="image/png", bufferView=self.view(png)))
+        image = self.add("images", name=name, mimeType="image/png", bufferView=self.view(png))
+        return self.add("textures", source=image)
 
     def write(self, path: Path) -> None:
         """A .gltf is indented and has its buffer beside it."""

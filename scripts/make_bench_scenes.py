@@ -118,7 +118,8 @@ def actor_mesh(document: Document, joints: int, height: float, chance: random.Ra
     primitive["attributes"].update(
         JOINTS_0=accessor(document, nearest, "B", "VEC4", VERTICES),
         WEIGHTS_0=accessor(document, weights / weights.sum(-1, keepdims=True), "f", "VEC4", VERTICES))
-    return document.add("meshes", name="actor", primitives=[{**primitive, "material": material(document, "coat", chance)}])
+    primitive["material"] = material(document, "coat", chance)
+    return document.add("meshes", name="actor", primitives=[primitive])
 
 
 def make_crowd(scale: float) -> Document:
