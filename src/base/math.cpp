@@ -36,15 +36,14 @@ static f32x4 sinc_from_square(f32x4 x2) {
 
 // Shoemake's weight sin(t * angle) / sin(angle) is t * sinc(t * angle) / sinc(angle). Written so, it needs no special
 // case for small angles, and the three sines are one polynomial.
-Quat slerp(Quat a, Quat b, f32 t) {
-    const f32x4 from = to_f32x4(a), to = to_f32x4(b);
+f32x4 slerp_lanes(f32x4 from, f32x4 to, f32 t) {
     const f32x4 cosine = f32x4_sum(from * to);
     const f32x4 nearer_to = to ^ (cosine & f32x4_splat(-0.0f));
     const f32 angle_squared = acos_squared(min(f32x4_lane<0>(f32x4_abs(cosine)), 1.0f));
     const f32x4 fractions = f32x4_set(1 - t, t, 1, 1);
     const f32x4 sines = fractions * sinc_from_square(fractions * fractions * angle_squared);
     const f32x4 weights = sines / f32x4_broadcast<2>(sines);
-    return to_quat(from * f32x4_broadcast<0>(weights) + nearer_to * f32x4_broadcast<1>(weights));
+    return from * f32x4_broadcast<0>(weights) + nearer_to * f32x4_broadcast<1>(weights);
 }
 
 void mat4_to_trs(const Mat4& m, Vec3* translation, Quat* rotation, Vec3* scale) {

@@ -207,14 +207,16 @@ inline Vec3 perpendicular(Vec3 unit) {
 constexpr f32 dot(Quat a, Quat b) { return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w; }
 constexpr Quat quat_conjugate(Quat q) { return {-q.x, -q.y, -q.z, q.w}; }
 
-constexpr Quat operator*(Quat a, Quat b) {
-    const Vec3 u = {a.x, a.y, a.z}, v = {b.x, b.y, b.z};
-    const Vec3 axis = v * a.w + u * b.w + cross(u, v);
-    return {axis.x, axis.y, axis.z, a.w * b.w - dot(u, v)};
+VT_INLINE Quat operator*(const Quat& first, const Quat& second) {
+    const f32x4 a = to_f32x4(first), b = to_f32x4(second);
+    const f32x4 alike = f32x4_broadcast<3>(a) * b - f32x4_swizzle<2, 0, 1, 2>(a) * f32x4_swizzle<1, 2, 0, 2>(b);
+    const f32x4 negative_in_w = f32x4_swizzle<0, 1, 2, 0>(a) * f32x4_swizzle<3, 3, 3, 0>(b) +
+                                f32x4_swizzle<1, 2, 0, 1>(a) * f32x4_swizzle<2, 0, 1, 1>(b);
+    return to_quat(alike + (negative_in_w ^ f32x4_set(0, 0, 0, -0.0f)));
 }
 
 // The identity when `q` is zero or not finite.
-inline Quat normalize(Quat q) {
+VT_INLINE Quat normalize(const Quat& q) {
     const f32x4 lanes = to_f32x4(q);
     const f32x4 squared = f32x4_sum(lanes * lanes);
     if (VT_UNLIKELY(!(f32x4_lane<0>(squared) >= FLT_MIN && f32x4_lane<0>(squared) <= FLT_MAX))) return QUAT_IDENTITY;
@@ -232,10 +234,12 @@ Quat quat_from_axis_angle(Vec3 unit_axis, f32 angle);
 Quat quat_from_axes(Vec3 x, Vec3 y, Vec3 z);
 
 // Both take the shorter way round, and t in [0, 1].
-inline Quat nlerp(Quat a, Quat b, f32 t) {
+inline Quat nlerp(const Quat& a, const Quat& b, f32 t) {
     return normalize(to_quat(to_f32x4(a) * (1 - t) + to_f32x4(b) * (dot(a, b) < 0 ? -t : t)));
 }
-Quat slerp(Quat a, Quat b, f32 t);
+// A Quat would be passed in two registers, and joining them through memory costs more than the slerp does.
+f32x4 slerp_lanes(f32x4 from, f32x4 to, f32 t);
+VT_INLINE Quat slerp(const Quat& a, const Quat& b, f32 t) { return to_quat(slerp_lanes(to_f32x4(a), to_f32x4(b), t)); }
 
 // Mat4
 

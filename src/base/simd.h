@@ -57,13 +57,15 @@ VT_INLINE u8x16 u8x16_lookup(u8x16 table, u8x16 indices) {
 }
 
 VT_INLINE f32x4 f32x4_clamp(f32x4 a, f32x4 low, f32x4 high) { return f32x4_min(f32x4_max(a, low), high); }
-template <int LANE>
-VT_INLINE f32x4 f32x4_broadcast(f32x4 a) {
-    return f32x4_shuffle<LANE, LANE, LANE, LANE>(a, a);
-}
+
+// Through the integer shuffle, which in SSE2 leaves its source alone and so saves a copy.
 template <int X, int Y, int Z, int W>
 VT_INLINE f32x4 f32x4_swizzle(f32x4 a) {
-    return f32x4_shuffle<X, Y, Z, W>(a, a);
+    return as_f32x4(i32x4_swizzle<X, Y, Z, W>(as_i32x4(a)));
+}
+template <int LANE>
+VT_INLINE f32x4 f32x4_broadcast(f32x4 a) {
+    return f32x4_swizzle<LANE, LANE, LANE, LANE>(a);
 }
 
 // The sum of the lanes, in every lane.
@@ -73,12 +75,14 @@ VT_INLINE f32x4 f32x4_sum(f32x4 a) {
 }
 
 VT_INLINE void f32x4_transpose(f32x4* a, f32x4* b, f32x4* c, f32x4* d) {
-    const f32x4 ab_low = f32x4_zip_low(*a, *b), ab_high = f32x4_zip_high(*a, *b);
-    const f32x4 cd_low = f32x4_zip_low(*c, *d), cd_high = f32x4_zip_high(*c, *d);
-    *a = f32x4_shuffle<0, 1, 0, 1>(ab_low, cd_low);
-    *b = f32x4_shuffle<2, 3, 2, 3>(ab_low, cd_low);
-    *c = f32x4_shuffle<0, 1, 0, 1>(ab_high, cd_high);
-    *d = f32x4_shuffle<2, 3, 2, 3>(ab_high, cd_high);
+    const i32x4 ab_low = i32x4_zip_low(as_i32x4(*a), as_i32x4(*b)),
+                ab_high = i32x4_zip_high(as_i32x4(*a), as_i32x4(*b));
+    const i32x4 cd_low = i32x4_zip_low(as_i32x4(*c), as_i32x4(*d)),
+                cd_high = i32x4_zip_high(as_i32x4(*c), as_i32x4(*d));
+    *a = as_f32x4(i32x4_zip_low_pairs(ab_low, cd_low));
+    *b = as_f32x4(i32x4_zip_high_pairs(ab_low, cd_low));
+    *c = as_f32x4(i32x4_zip_low_pairs(ab_high, cd_high));
+    *d = as_f32x4(i32x4_zip_high_pairs(ab_high, cd_high));
 }
 
 } // namespace vt

@@ -51,8 +51,8 @@ struct Pool {
     std::atomic<bool> stopping;
     Lane lanes[PRIORITY_COUNT];
     alignas(CACHE_LINE) std::atomic<i32> sleepers;
-    Signal waiters; // the threads asleep in pool_wait or at the end of a loop
-    alignas(CACHE_LINE) JobCounter all_jobs;
+    Signal waiters;                            // the threads asleep in pool_wait or at the end of a loop
+    alignas(CACHE_LINE) JobCounter unfinished; // one for each counter that is not done, and each job without one
 };
 
 // What a thread is willing to take on.
@@ -142,9 +142,9 @@ static bool spin_until(const Ready& ready) {
 static void run_job(Pool* pool, const Job& job) {
     job.call(job);
     // A counter may be freed the moment it reaches zero, which is why waiters sleep on the pool.
-    const bool counter_done = job.counter && job.counter->pending.fetch_sub(1) == 1;
-    const bool all_done = pool->all_jobs.pending.fetch_sub(1) == 1;
-    if (counter_done || all_done) signal_notify(&pool->waiters);
+    if (job.counter && job.counter->pending.fetch_sub(1) != 1) return;
+    const bool all_done = pool->unfinished.pending.fetch_sub(1) == 1;
+    if (job.counter || all_done) signal_notify(&pool->waiters);
 }
 
 static bool run_queued_job(Pool* pool, JobQueue* queue) {
@@ -272,7 +272,7 @@ Pool* pool_create(u32 threads, Error* error) {
 void pool_destroy(Pool* pool) {
     if (!pool) return;
     VT_ASSERT(!current_worker(pool));
-    pool_wait(pool, &pool->all_jobs, Priority::Normal);
+    pool_wait(pool, &pool->unfinished, Priority::Normal);
     pool->stopping = true;
     for (Worker& worker : pool->workers) wake_worker(&worker);
     for (Worker& worker : pool->workers) thread_join(&worker.thread);
@@ -290,8 +290,7 @@ u32 pool_current_worker(const Pool* pool) {
 }
 
 static void count_job(Pool* pool, const Job& job) {
-    if (job.counter) job.counter->pending++;
-    pool->all_jobs.pending++;
+    if (!job.counter || job.counter->pending++ == 0) pool->unfinished.pending++;
 }
 
 void pool_submit_job(Pool* pool, Priority priority, const Job& job) {

@@ -18,7 +18,8 @@ enum class Priority : u32 {
     Background, // whole long tasks, such as a load or a cache write; only a worker with nothing else to do starts one
 };
 
-// Counts the unfinished jobs that were submitted with it. Starts zeroed, and may be reused or freed once it is done.
+// Counts the unfinished jobs that were submitted with it. Starts zeroed, serves one pool at a time, and may be reused
+// or freed once it is done.
 struct JobCounter {
     std::atomic<u32> pending;
 };
@@ -75,7 +76,8 @@ inline bool job_counter_done(const JobCounter* counter) { return counter->pendin
 
 // Returns when the counter is done. Meanwhile it runs work of the given priority or higher, and sleeps when there is
 // none. It never starts a Background job, so a job must not wait for one that has not begun. A worker that waits with
-// Priority::Background also runs its private jobs.
+// Priority::Background also runs its private jobs. Jobs run on the waiter's stack, so for work that splits again and
+// again, nest parallel_for rather than have thousands of jobs wait.
 void pool_wait(Pool* pool, JobCounter* counter, Priority priority);
 
 // Calls body(begin, end) on disjoint ranges that cover [0, count), and returns when all are done. Every range starts at

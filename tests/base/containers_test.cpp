@@ -421,3 +421,19 @@ TEST(Map, TextAndStructKeys) {
     EXPECT_EQ(*map_find(&corners, {3, 2, 1}), 123u);
     map_free(&corners);
 }
+
+TEST(Map, RegularKeysAreSpreadOut) {
+    for (u32 shift = 0; shift <= 46; shift++) {
+        for (u64 stride : {u64(1), u64(12), u64(0x100000001)}) {
+            Map<u64, u8> map = {};
+            for (u64 i = 0; i < 10000; i++) ASSERT_NE(map_insert(&map, i * stride << shift, 0), nullptr);
+            usize displaced = 0;
+            for (const auto& entry : map) {
+                const usize home = map_probe_start(map_hash(entry.key), map.capacity).slot;
+                displaced += usize(&entry - map.entries) - home >= MAP_GROUP;
+            }
+            EXPECT_LT(displaced, map.count / 40) << stride << " << " << shift;
+            map_free(&map);
+        }
+    }
+}
