@@ -170,6 +170,19 @@ static bool check_identity(const GltfReader& reader, Error* error) {
     return true;
 }
 
+// Replaces or adds to the error, if there is a deeper cause. Returns false.
+static bool explain_failure(GltfReader* reader, Str text, Error* error) {
+    if (!error || error->code != ErrorCode::Format) return false;
+    reader->json = json_begin(text, &reader->gltf->arena, nullptr);
+    reader->json.lenient = true;
+    read_identity(reader);
+    if (!reader->json.failed)
+        check_identity(*reader, error);
+    else if (!str_ends_with(str_trim(text), "}") && str_find(error->message, "truncated") == NOT_FOUND)
+        fail(error, error->code, "%s; the file seems to be truncated", error->message);
+    return false;
+}
+
 static bool warn_of_lapse(const GltfReader& reader, JsonLapse lapse, const char* what, Error* error) {
     if (lapse.count == 0) return true;
     const JsonPath path = json_path(&reader.json, lapse.first);
@@ -201,16 +214,8 @@ bool gltf_read_json(Str text, Gltf* gltf, Error* error) {
         array_free(&reader.pending);
         array_free(&reader.old_xmp_packets);
     };
-    JsonReader second_look = reader.json;
-    second_look.error = nullptr;
-
     read_root(&reader);
-    if (!json_end(&reader.json)) {
-        reader.json = second_look;
-        read_identity(&reader);
-        if (!reader.json.failed) check_identity(reader, error);
-        return false;
-    }
+    if (!json_end(&reader.json)) return explain_failure(&reader, text, error);
     if (!gltf->version.data) return fail(error, ErrorCode::Format, "not glTF: the JSON has no /asset/version");
     if (gltf->xmp_packets.count == 0 && gltf->xmp_packet == NONE) {
         swap(gltf->xmp_packets, reader.old_xmp_packets);
