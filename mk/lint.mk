@@ -32,7 +32,7 @@ lint-warnings: $(SOURCE_OBJECTS)
 
 lint-tidy: $(TIDY_STAMPS)
 
-$(BUILD)/tidy/src/%.ok: TIDY_FLAGS = $(SOURCE_FLAGS)
+$(BUILD)/tidy/src/%.ok: TIDY_FLAGS = $(filter-out -fno-exceptions,$(SOURCE_FLAGS))
 $(BUILD)/tidy/tests/%.ok: TIDY_FLAGS = $(TEST_FLAGS)
 $(BUILD)/tidy/%.ok: %.cpp $(BUILD)/obj/%.o .clang-tidy
 	@mkdir -p $(@D)
