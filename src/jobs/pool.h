@@ -49,7 +49,7 @@ u32 pool_current_worker(const Pool* pool);
 
 // The untyped halves of the templates below.
 void pool_submit_job(Pool* pool, Priority priority, const Job& job);
-void pool_submit_private_job(Pool* pool, u32 worker, const Job& job);
+void pool_submit_private_job(Pool* pool, u32 index, const Job& job);
 void pool_run_loop(Pool* pool, Priority priority, usize count, usize grain, LoopBody body);
 
 template <typename T>

@@ -37,7 +37,7 @@ FileKind file_kind(const char* path);
 [[nodiscard]] bool file_stamp(const char* path, FileStamp* stamp, Error* error);
 [[nodiscard]] bool file_read(Arena* arena, const char* path, Bytes* bytes, Error* error, FileStamp* stamp = nullptr);
 // Read-only. Touching a part that another program has since cut off raises SIGBUS.
-[[nodiscard]] bool file_map(const char* path, MappedFile* file, Error* error);
+[[nodiscard]] bool file_map(const char* path, MappedFile* mapped, Error* error);
 // A zeroed MappedFile is allowed.
 void file_unmap(MappedFile* file);
 // Maps a part's pages in one call, which is cheaper than a fault for each when all of it will be read.
