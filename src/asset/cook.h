@@ -107,6 +107,10 @@ template <typename Work>
 
 // Sets what is not finite to zero, and counts it.
 usize floats_mend(Slice<f32> values);
+// Quantised rotations are only near unit length. Those that are as near as floats get keep their bits.
+inline Quat rotation_mend(Quat rotation) {
+    return fabsf(dot(rotation, rotation) - 1) < 1e-6f ? rotation : normalize(rotation);
+}
 
 // The steps, in order.
 [[nodiscard]] bool cook_channel_targets(Cook* cook);

@@ -51,11 +51,6 @@ bool times_mend(Slice<f32> times) {
     return mended;
 }
 
-// Quantised rotations are only near unit length. Those that are as near as floats get keep their bits.
-Quat rotation_mend(Quat rotation) {
-    return fabsf(dot(rotation, rotation) - 1) < 1e-6f ? rotation : normalize(rotation);
-}
-
 bool run_read(const Gltf& gltf, KeyRun* run, Slice<f32> floats, Error* error) {
     const Slice<f32> values = floats.sub(run->offset, accessor_floats(gltf, run->accessor));
     if (!gltf_read_f32(gltf, run->accessor, values.data, error)) return false;

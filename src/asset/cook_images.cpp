@@ -150,9 +150,7 @@ bool cook_images_open(Cook* cook) {
         task->failed = !gltf_image_bytes(gltf, task->index, &task->file, &task->error);
         return true;
     });
-    const Slice<Str> added = array_slice(&gltf->warnings).from(known_warnings); // in the order that threads came
-    sort(added.data, added.count, [](Str a, Str b) { return str_compare(a, b) < 0; });
-    for (const Str warning : added) cook_warn(cook, "%s", warning.data);
+    for (const Str warning : array_slice(&gltf->warnings).from(known_warnings)) cook_warn(cook, "%s", warning.data);
     return opened;
 }
 

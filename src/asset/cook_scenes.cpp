@@ -90,9 +90,9 @@ void node_copy(const Gltf& gltf, const GltfNode& source, Node* node) {
     node->matrix = NONE;
     node->visible = source.visible;
     node->translation = {source.translation[0], source.translation[1], source.translation[2]};
-    node->rotation = load_unaligned<Quat>(source.rotation);
+    node->rotation = rotation_mend(load_unaligned<Quat>(source.rotation));
     node->scale = vec3_from(source.scale);
-    if (!(fabsf(dot(node->rotation, node->rotation) - 1) < 1e-6f)) node->rotation = normalize(node->rotation);
+
     if (source.mesh == NONE) return;
     node->weights.count = gltf.meshes[source.mesh].target_count;
     node->copies.count = source.instancing ? source.instancing->count : 0;
@@ -158,24 +158,8 @@ bool cameras_cook(Cook* cook) {
     const Slice<Camera> cameras = cook_table(cook, &cook->model.cameras, cook->gltf->cameras.count);
     for (usize i = 0; i < cameras.count; i++) {
         const GltfCamera& source = cook->gltf->cameras[i];
-        Camera& camera = cameras[i];
-        camera = {source.yfov,  source.aspect_ratio, source.xmag,         source.ymag,
-                  source.znear, source.zfar,         source.orthographic, cook_text(cook, source.name)};
-        auto require = [&](bool holds, f32* value, f32 replacement, const char* name) {
-            if (holds) return;
-            cook_warn(cook, "/cameras/%zu/%s/%s: %s is out of range", i,
-                      source.orthographic ? "orthographic" : "perspective", name, format_f32(*value).text);
-            *value = replacement;
-        };
-        if (source.orthographic) {
-            require(camera.xmag != 0, &camera.xmag, camera.ymag != 0 ? camera.ymag : 1, "xmag");
-            require(camera.ymag != 0, &camera.ymag, camera.xmag, "ymag");
-        } else {
-            require(camera.yfov > 0 && camera.yfov < PI, &camera.yfov, PI / 4, "yfov");
-            require(camera.aspect >= 0, &camera.aspect, 0, "aspectRatio");
-            require(camera.znear > 0, &camera.znear, 0.01f, "znear");
-        }
-        require(camera.zfar == 0 || camera.zfar > camera.znear, &camera.zfar, 0, "zfar");
+        cameras[i] = {source.yfov,  source.aspect_ratio, source.xmag,         source.ymag,
+                      source.znear, source.zfar,         source.orthographic, cook_text(cook, source.name)};
     }
     return cameras.data != nullptr;
 }

@@ -26,8 +26,9 @@ bool load_warm(const LoadOptions& options, Str real_root, Asset* asset) {
     const u64 start = clock_now_ns();
     CacheEntry& entry = asset->entry;
     asset->from_cache = cache_open(options.cache, model_key(asset->key), &entry) &&
-                        sources_unchanged(entry.label, real_root, options.pool) && cache_verify(entry, options.pool) &&
-                        blob_view(entry.data, &asset->model) && model_check(asset->model, options.pool);
+                        sources_unchanged(entry.label, options.path, real_root, options.pool) &&
+                        cache_verify(entry, options.pool) && blob_view(entry.data, &asset->model) &&
+                        model_check(asset->model, options.pool);
     if (!asset->from_cache) cache_release(&entry);
     asset->blob = entry.data;
     asset->times.cache_ms = clock_ms_since(start);

@@ -1,6 +1,7 @@
 #include "asset/sources.h"
 
 #include "asset/cache.h"
+#include "base/hash.h"
 #include "os/clock.h"
 
 #include "cooker_identity.h"
@@ -33,6 +34,34 @@ bool state_take(const char* path, const FileStamp& stamp, Pool* pool, SourceStat
     return !state->hashed || hash_file(path, stamp, pool, &state->hash);
 }
 
+// The last folder that was listed. Paths come sorted, so one is enough.
+struct Listing {
+    Arena* arena;
+    Str folder;
+    Slice<FolderEntry> entries;
+};
+
+// A path that leads nowhere is also looked for in other letter cases, so what stands for it is a hash of the names that
+// could take the place of its first missing part.
+u64 near_misses_hash(Str path, Listing* listing) {
+    Scratch scratch(listing->arena);
+    Str folder, name;
+    for (Str missing = path;; missing = folder) {
+        folder = str_copy(scratch, path_dirname(missing));
+        name = path_basename(missing);
+        if (!folder.data) return 0;
+        if (folder.count >= missing.count || file_kind(folder.data) != FileKind::Missing) break;
+    }
+    if (folder != listing->folder) {
+        listing->folder = str_copy(listing->arena, folder);
+        if (!folder_list(listing->arena, folder.data, &listing->entries, nullptr)) listing->entries = {};
+    }
+    u64 hash = hash_str(name);
+    for (const FolderEntry& entry : listing->entries)
+        if (str_equal_ignore_case(entry.name, name)) hash = hash_str(entry.name, hash);
+    return hash;
+}
+
 bool lies_within(const char* path, Str real_root) {
     Scratch scratch;
     Str real;
@@ -40,9 +69,9 @@ bool lies_within(const char* path, Str real_root) {
            (real_root == "/" || str_sub(real, real_root.count, 1) == "/");
 }
 
-bool state_holds(const char* path, const SourceState& state, Str real_root, Pool* pool) {
+bool state_holds(const char* path, const SourceState& state, Str real_root, Listing* listing, Pool* pool) {
     FileStamp stamp;
-    if (!file_stamp(path, &stamp, nullptr)) return !state.exists;
+    if (!file_stamp(path, &stamp, nullptr)) return !state.exists && near_misses_hash(path, listing) == state.hash;
     if (!state.exists || stamp != state.stamp || (real_root.count && !lies_within(path, real_root))) return false;
     u64 hash = 0;
     return !state.hashed || (hash_file(path, stamp, pool, &hash) && hash == state.hash);
@@ -54,10 +83,13 @@ bool label_write(Sources* sources, Gltf* gltf, Pool* pool) {
     if (!gltf_consulted_files(gltf, &files, nullptr) || !sources->model.exists ||
         files[0].stamp != sources->model.stamp || !append(str_bytes(IDENTITY)))
         return false;
+    Scratch scratch;
+    Listing listing = {scratch};
     for (usize i = 0; i < files.count; i++) {
         const GltfFile& file = files[i];
         SourceState state = i == 0 ? sources->model : SourceState{};
         if (i > 0 && file.exists && !state_take(file.path.data, file.stamp, pool, &state)) return false;
+        if (!file.exists) state.hash = near_misses_hash(file.path, &listing);
         if (!append(bytes_of(state)) || !append(str_bytes({file.path.data, file.path.count + 1}))) return false;
     }
     return true;
@@ -75,17 +107,25 @@ void sources_record(Sources* sources, Gltf* gltf, Pool* pool) {
     if (!label_write(sources, gltf, pool)) array_free(&sources->label);
 }
 
-bool sources_unchanged(Bytes label, Str real_root, Pool* pool) {
+bool sources_unchanged(Bytes label, const char* model_path, Str real_root, Pool* pool) {
     Str rest = str_from_bytes(label);
     if (!str_starts_with(rest, IDENTITY)) return false;
     rest = str_sub(rest, IDENTITY.count);
-    do {
+    // The label may reach the model through links that lead elsewhere than the caller's path does.
+    FileStamp stamp;
+    if (rest.count < sizeof(SourceState) || !file_stamp(model_path, &stamp, nullptr) ||
+        stamp != load_unaligned<SourceState>(rest.data).stamp)
+        return false;
+    Scratch scratch;
+    Listing listing = {scratch};
+    while (rest.count) {
         const Str path = str_sub(rest, sizeof(SourceState));
         const usize length = str_find(path, '\0');
-        if (length == NOT_FOUND || !state_holds(path.data, load_unaligned<SourceState>(rest.data), real_root, pool))
+        if (length == NOT_FOUND ||
+            !state_holds(path.data, load_unaligned<SourceState>(rest.data), real_root, &listing, pool))
             return false;
         rest = str_sub(path, length + 1);
-    } while (rest.count);
+    }
     return true;
 }
 

@@ -12,7 +12,7 @@ namespace vt {
 // that tick could change and keep its stamp (git calls it racy), so its contents are hashed before they are used.
 struct SourceState {
     FileStamp stamp;
-    u64 hash;
+    u64 hash; // of the contents if `hashed`; for a missing file, of the names that are nearly its own
     u32 exists;
     u32 hashed;
 };
@@ -30,6 +30,6 @@ void sources_record(Sources* sources, Gltf* gltf, Pool* pool);
 
 // Whether the label is this cooker's, and its files are as they were. They must also lie within `real_root`, which has
 // no links in it, unless that is empty.
-[[nodiscard]] bool sources_unchanged(Bytes label, Str real_root, Pool* pool);
+[[nodiscard]] bool sources_unchanged(Bytes label, const char* model_path, Str real_root, Pool* pool);
 
 } // namespace vt

@@ -59,14 +59,6 @@ void widen_to_four(f32* floats, usize count, f32 fourth) {
         store_unaligned(floats + 4 * i, to_vec4(load_unaligned<Vec3>(floats + 3 * i), fourth));
 }
 
-// What turns the values of an integer accessor that should be normalized, and is not, into 0 to 1.
-f32 missing_scale(const GltfAccessor& accessor) {
-    if (accessor.normalized) return 1;
-    return accessor.component == GltfComponent::U8    ? 1 / 255.0f
-           : accessor.component == GltfComponent::U16 ? 1 / 65535.0f
-                                                      : 1;
-}
-
 void directions_pack(const f32* in, u32 components, Slice<u32> out, Findings* findings) {
     for (usize i = 0; i < out.count; i++, in += components) {
         const Vec3 direction = load_unaligned<Vec3>(in);
@@ -82,11 +74,10 @@ void directions_pack(const f32* in, u32 components, Slice<u32> out, Findings* fi
 
 void colors_pack(const GltfAccessor& accessor, f32* in, Slice<u32> out, Findings* findings) {
     const usize count = out.count / 2;
-    const f32 scale = missing_scale(accessor);
-    if (accessor.type == GltfType::Vec3) widen_to_four(in, count, 1 / scale);
+    if (accessor.type == GltfType::Vec3) widen_to_four(in, count, 1);
     findings->mended = floats_mend({in, 4 * count});
     for (usize i = 0; i < 2 * count; i++) {
-        auto unorm = [&](f32 value) { return u32(saturate(value * scale) * 65535 + 0.5f); };
+        auto unorm = [](f32 value) { return u32(saturate(value) * 65535 + 0.5f); };
         out[i] = unorm(in[2 * i]) | unorm(in[2 * i + 1]) << 16;
     }
 }
@@ -134,8 +125,6 @@ bool influences_fill(const Gltf& gltf, const Stream& stream, Piece* piece, u32* 
                            error) ||
             !gltf_read_f32(gltf, accessor, piece->first, piece->count, weights + set * per_set, error))
             return false;
-        if (const f32 scale = missing_scale(gltf.accessors[accessor]); scale != 1)
-            for (usize i = 0; i < per_set; i++) weights[set * per_set + i] *= scale;
     }
     for (usize vertex = 0; vertex < piece->count; vertex++) {
         for (usize i = 0; i < stream.width; i++) {
@@ -218,12 +207,24 @@ void flat_normal_changes_fill(const Geometry& geometry, u32 number) {
     }
 }
 
-bool pieces_cut(const Geometry& geometry, Array<Piece>* pieces) {
+// Each read of a sparse accessor goes through all of its indices, so it is not cut finer than that is worth.
+u64 piece_length(const Gltf& gltf, const Stream& stream) {
+    if (stream.kind == StreamKind::Indices && !is_list(stream.mode)) return stream.count;
+    u32 length = div_ceil(WORDS_PER_PIECE, max(stream.width, 3u));
+    auto allow_for = [&](u32 accessor) {
+        if (accessor != NONE && gltf.accessors[accessor].sparse)
+            length = max(length, gltf.accessors[accessor].sparse->count / 4);
+    };
+    allow_for(stream.accessor);
+    for (const GltfAttribute& attribute : stream.attributes) allow_for(attribute.accessor);
+    return length;
+}
+
+bool pieces_cut(const Gltf& gltf, const Geometry& geometry, Array<Piece>* pieces) {
     for (u32 number = 0; number < geometry.streams.count; number++) {
         const Stream& stream = geometry.streams[number];
         const u64 count = stream.generated ? stream_length(geometry, stream) : stream.count;
-        const bool whole = stream.kind == StreamKind::Indices && !is_list(stream.mode);
-        const u64 step = whole ? count : div_ceil(WORDS_PER_PIECE, max(stream.width, 3u));
+        const u64 step = piece_length(gltf, stream);
         for (u64 first = 0; first < count; first += step)
             if (!array_push(pieces, {number, u32(first), u32(min(step, count - first)), {AABB_EMPTY}})) return false;
     }
@@ -286,7 +287,7 @@ bool streams_fill(Cook* cook, Geometry* geometry) {
 
     Array<Piece> pieces = {};
     defer { array_free(&pieces); };
-    if (!pieces_cut(*geometry, &pieces)) return fail_memory(cook->error);
+    if (!pieces_cut(*cook->gltf, *geometry, &pieces)) return fail_memory(cook->error);
     if (!cook_each(cook, pieces.count, 4,
                    [&](usize i, Error* error) { return piece_fill(*cook->gltf, *geometry, &pieces[i], error); }))
         return false;
