@@ -255,6 +255,7 @@ bool primitive_plan(Planner* planner, const GltfPrimitive& source) {
     if (planner->failed) return false;
 
     PrimitiveStreams& streams = *table_next(&planner->geometry.primitives);
+    streams.place = planner->place;
     streams.indices = indices_plan(planner, source);
     streams.positions = attribute_plan(planner, attributes, GltfSemantic::Position, StreamKind::Positions, 3);
     if (planner->tangent_set != NONE) {
@@ -326,7 +327,8 @@ bool tables_finish(Planner* planner) {
         const Stream& indices = geometry.streams[streams.indices];
         primitive.vertex_count = u32(stream_length(geometry, geometry.streams[streams.positions]));
         primitive.index_count = indices.count;
-        if (!indices_check(indices, indices.findings.highest, primitive.vertex_count, planner->cook->error))
+        if (!indices_check(indices, streams.place, indices.findings.highest, primitive.vertex_count,
+                           planner->cook->error))
             return false;
         primitive.indices = indices.offset;
         primitive.positions = offset(streams.positions);

@@ -240,11 +240,8 @@ PathText stream_path(const Stream& stream) {
     if (place.target != NONE) snprintf(list, sizeof(list), "targets/%u", place.target);
     if (place.semantic >= GltfSemantic::Texcoord) snprintf(set, sizeof(set), "_%u", place.set);
     PathText path;
-    if (stream.kind == StreamKind::Indices)
-        snprintf(path.text, sizeof(path.text), "/meshes/%u/primitives/%u/indices", place.mesh, place.primitive);
-    else
-        snprintf(path.text, sizeof(path.text), "/meshes/%u/primitives/%u/%s/%s%s", place.mesh, place.primitive, list,
-                 NAMES[u32(place.semantic)], set);
+    snprintf(path.text, sizeof(path.text), "/meshes/%u/primitives/%u/%s/%s%s", place.mesh, place.primitive, list,
+             NAMES[u32(place.semantic)], set);
     return path;
 }
 
@@ -269,10 +266,11 @@ bool indices_read(const Gltf& gltf, const Stream& stream, u32* out, Error* error
     return true;
 }
 
-bool indices_check(const Stream& stream, u32 highest, u32 vertex_count, Error* error) {
+bool indices_check(const Stream& stream, const Place& user, u32 highest, u32 vertex_count, Error* error) {
     return stream.count == 0 || highest < vertex_count ||
-           fail(error, ErrorCode::Format, "%s: index %u is out of range: there are %u vertices",
-                stream_path(stream).text, highest, vertex_count);
+           fail(error, ErrorCode::Format,
+                "/meshes/%u/primitives/%u/indices: index %u is out of range: there are %u vertices", user.mesh,
+                user.primitive, highest, vertex_count);
 }
 
 bool streams_fill(Cook* cook, Geometry* geometry) {

@@ -21,7 +21,7 @@ enum class StreamKind : u32 {
     FlatNormalChanges, // what a morph target does to generated flat normals
 };
 
-// The first primitive to use something, for messages.
+// A part of the document, for messages. A stream has that of the first primitive to use it.
 struct Place {
     u32 mesh;
     u32 primitive;
@@ -70,9 +70,9 @@ struct TangentSet {
     u64 mended_normals;
 };
 
-// Stream numbers, or NONE.
 struct PrimitiveStreams {
-    u32 indices, positions, normals, tangents, colors, uvs, influences;
+    u32 indices, positions, normals, tangents, colors, uvs, influences; // stream numbers, or NONE
+    Place place;
 };
 
 struct Geometry {
@@ -97,14 +97,14 @@ Slice<T> stream_elements(const Geometry& geometry, u32 number) {
 struct PathText {
     char text[96];
 };
-// As in "/meshes/3/primitives/0/attributes/NORMAL".
+// Of an attribute, as in "/meshes/3/primitives/0/attributes/NORMAL".
 PathText stream_path(const Stream& stream);
 
 // How many indices a list needs for what `count` vertices draw in that mode.
 u64 list_length(GltfMode mode, u32 count);
 // A whole stream of indices, as a list.
 [[nodiscard]] bool indices_read(const Gltf& gltf, const Stream& stream, u32* out, Error* error);
-[[nodiscard]] bool indices_check(const Stream& stream, u32 highest, u32 vertex_count, Error* error);
+[[nodiscard]] bool indices_check(const Stream& stream, const Place& user, u32 highest, u32 vertex_count, Error* error);
 
 // Adds each triangle's normal, weighted by its area, to the sums of its three vertices.
 void normal_sums_add(const Vec3* positions, Slice<const u32> triangles, Vec3* sums);

@@ -32,7 +32,7 @@ bool triangles_read(const Gltf& gltf, const Geometry& geometry, TangentSet* set,
         u32* indices = array_extend(&set->indices, stream.count);
         if (!indices) return fail_memory(error);
         if (!indices_read(gltf, stream, indices, error) ||
-            !indices_check(stream, words_highest({indices, stream.count}), set->vertex_count, error))
+            !indices_check(stream, stream.place, words_highest({indices, stream.count}), set->vertex_count, error))
             return false;
     }
     return true;
