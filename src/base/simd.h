@@ -56,6 +56,14 @@ VT_INLINE u8x16 u8x16_lookup(u8x16 table, u8x16 indices) {
     return u8x16_load(lanes);
 }
 
+// The set bit that has `n` others below it, or zero. `n` is less than 64.
+template <bool AVX2>
+VT_INLINE u64 nth_set_bit(u64 bits, u32 n) {
+    if constexpr (AVX2) return deposit_bits(u64(1) << n, bits);
+    for (; n; n--) bits &= bits - 1;
+    return bits & -bits;
+}
+
 VT_INLINE f32x4 f32x4_clamp(f32x4 a, f32x4 low, f32x4 high) { return f32x4_min(f32x4_max(a, low), high); }
 
 // Through the integer shuffle, which in SSE2 leaves its source alone and so saves a copy.

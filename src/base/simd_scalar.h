@@ -48,6 +48,12 @@ inline bool cpu_has_ssse3() { return false; }
 inline bool cpu_has_avx2() { return false; }
 // A pause inside a spin loop.
 inline void cpu_relax() { __asm__ volatile("" ::: "memory"); }
+// Spreads the low bits of `value` over the set bits of `mask`. Needs AVX2.
+inline u64 deposit_bits(u64 value, u64 mask) {
+    u64 result = 0;
+    for (; mask; mask &= mask - 1, value >>= 1) result |= (value & 1) * (mask & -mask);
+    return result;
+}
 
 // Reinterpretation
 

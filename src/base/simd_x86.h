@@ -29,6 +29,7 @@ inline bool cpu_has_avx2() {
            __builtin_cpu_supports("popcnt") && __builtin_cpu_supports("pclmul");
 }
 VT_INLINE void cpu_relax() { _mm_pause(); }
+VT_TARGET_AVX2 inline u64 deposit_bits(u64 value, u64 mask) { return _pdep_u64(value, mask); }
 
 // Reinterpretation
 

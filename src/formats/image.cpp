@@ -79,7 +79,7 @@ bool image_decode(Bytes file, Slice<u8> rgba, Pool* pool, Error* error) {
     bool ok = false;
     switch (info.kind) {
     case ImageKind::Png: ok = png_decode(file, rgba, error); break;
-    case ImageKind::Jpeg: ok = jpeg_decode(file, info, rgba.data, error); break;
+    case ImageKind::Jpeg: ok = jpeg_decode(file, info, rgba.data, pool, error); break;
     case ImageKind::Webp: ok = webp_decode(file, info, rgba.data, error); break;
     case ImageKind::Ktx2: ok = ktx2_decode(file, rgba.data, pool, error); break;
     case ImageKind::Unknown: break;

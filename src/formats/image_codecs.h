@@ -10,7 +10,7 @@ bool png_probe(Bytes file, ImageInfo* info, Error* error);
 bool png_decode(Bytes file, Slice<u8> rgba, Error* error);
 
 bool jpeg_probe(Bytes file, ImageInfo* info, Error* error);
-bool jpeg_decode(Bytes file, const ImageInfo& info, u8* rgba, Error* error);
+bool jpeg_decode(Bytes file, const ImageInfo& info, u8* rgba, Pool* pool, Error* error);
 
 bool webp_probe(Bytes file, ImageInfo* info, Error* error);
 bool webp_decode(Bytes file, const ImageInfo& info, u8* rgba, Error* error);

@@ -1,8 +1,10 @@
-// JPEG, read and written by libjpeg-turbo, or by stb in a build without it.
+// JPEG, read and written by libjpeg-turbo, or by stb in a build without it. Most progressive files bypass both.
 #include "formats/image_codecs.h"
 #include "formats/image_stb.h"
 #include "formats/image_write.h"
+#include "formats/jpeg_progressive.h"
 
+#include <initializer_list>
 #include <setjmp.h>
 #include <stdio.h>
 
@@ -13,14 +15,43 @@
 #endif
 
 namespace vt {
+namespace {
+
+struct Segment {
+    u8 marker;
+    Bytes data; // after the length; what there is of it, in a file that is cut short
+};
 
 constexpr u32 JPEG_MAX_SIDE = 65500;
+// Each scan passes over the whole image, so thousands of tiny ones would take minutes. Real files have about ten.
+constexpr int MAX_SCANS = 200;
+
+} // namespace
+
+// Passes over padding, coded data and the markers that stand alone. False at the end of the image.
+static bool next_segment(Bytes* rest, Segment* segment) {
+    for (; rest->count >= 4; *rest = rest->from(1)) {
+        const u8 marker = rest->data[1];
+        if (rest->data[0] != 0xff || marker < MARKER_SOF0 || marker == 0xff ||
+            (marker >= MARKER_RST0 && marker < MARKER_EOI))
+            continue;
+        const usize length = clamp<usize>(load_big_endian16(rest->data + 2), 2, rest->count - 2);
+        *segment = {marker, rest->sub(4, length - 2)};
+        *rest = rest->from(2 + length);
+        return marker != MARKER_EOI;
+    }
+    return false;
+}
+
+static bool is_frame(u8 marker) {
+    return marker < MARKER_RST0 && marker != MARKER_DHT && marker != MARKER_JPG && marker != MARKER_DAC;
+}
 
 // `segment` is a frame header, after its length (ITU T.81, B.2.2).
 static bool probe_frame(u8 marker, Bytes segment, usize file_size, ImageInfo* info, Error* error) {
-    if (marker > 0xc2)
+    if (marker > MARKER_SOF2)
         return fail(error, ErrorCode::Unsupported, "only baseline and progressive files are read, not %s ones",
-                    marker >= 0xc9 ? "arithmetic-coded" : "lossless or hierarchical");
+                    marker > MARKER_JPG ? "arithmetic-coded" : "lossless or hierarchical");
     if (segment.count < 6) return fail(error, ErrorCode::Format, "the frame header is too short");
     if (segment[0] != 8) return fail(error, ErrorCode::Unsupported, "samples have %u bits, not 8", segment[0]);
     info->height = load_big_endian16(&segment[1]);
@@ -33,28 +64,13 @@ static bool probe_frame(u8 marker, Bytes segment, usize file_size, ImageInfo* in
 }
 
 bool jpeg_probe(Bytes file, ImageInfo* info, Error* error) {
-    usize at = 2;
-    while (at + 4 <= file.count) {
-        const u8 marker = file[at + 1];
-        const bool has_length =
-            file[at] == 0xff && marker >= 0xc0 && marker != 0xff && (marker < 0xd0 || marker > 0xd9);
-        if (!has_length) { // padding, or a marker that stands alone
-            at++;
-            continue;
-        }
-        const usize length = max<usize>(load_big_endian16(&file[at + 2]), 2);
-        if (!range_fits(at + 2, length, file.count) || marker == 0xda) break;
-        const bool is_frame = marker <= 0xcf && marker != 0xc4 && marker != 0xc8 && marker != 0xcc;
-        if (is_frame) return probe_frame(marker, file.sub(at + 4, length - 2), file.count, info, error);
-        at += 2 + length;
-    }
+    Segment segment;
+    for (Bytes rest = file; next_segment(&rest, &segment) && segment.marker != MARKER_SOS;)
+        if (is_frame(segment.marker)) return probe_frame(segment.marker, segment.data, file.count, info, error);
     return fail(error, ErrorCode::Format, "there is no frame header; the file is damaged or cut short");
 }
 
 #ifdef JCS_ALPHA_EXTENSIONS // libjpeg-turbo, and not the IJG's library of the same name
-
-// Each scan passes over the whole image, so thousands of tiny ones would take minutes. Real files have about ten.
-constexpr int MAX_SCANS = 200;
 
 // libjpeg leaves by longjmp, so a function that calls it holds nothing with a destructor.
 struct Guard {
@@ -139,7 +155,7 @@ VT_NOINLINE static bool run_guarded(Guard* guard, const Work& work) {
     return work();
 }
 
-bool jpeg_decode(Bytes file, const ImageInfo& info, u8* rgba, Error* error) {
+static bool library_decode(Bytes file, const ImageInfo& info, u8* rgba, Error* error) {
     Guard guard;
     jpeg_progress_mgr progress = {on_progress};
     jpeg_decompress_struct codec = {guard_init(&guard, error)};
@@ -195,8 +211,41 @@ static bool compress(const u8* rgba, u32 width, u32 height, u32 quality, Array<u
 
 #else
 
-bool jpeg_decode(Bytes file, const ImageInfo& info, u8* rgba, Error* error) {
-    return stb_jpeg_decode(file, info, rgba, error);
+static bool huffman_tables_fit(Bytes rest) {
+    while (rest.count >= 17) {
+        usize symbols = 0;
+        for (const u8 count : rest.sub(1, 16)) symbols += count;
+        if (symbols > 256 || 17 + symbols > rest.count) return false;
+        rest = rest.from(17 + symbols);
+    }
+    return rest.count == 0;
+}
+
+static bool sampling_is_whole(Bytes frame) {
+    for (const u32 shift : {0, 4}) {
+        u32 factors = 0; // a bit for each one in use
+        for (usize at = 7; at < frame.count; at += 3) factors |= 1u << (frame[at] >> shift & 15);
+        if ((factors & 1 << 3) && (factors & (1 << 2 | 1 << 4))) return false;
+    }
+    return true;
+}
+
+// stb_image before 2.28 leaves its buffers on the first two faults, and has no limit on scans.
+static bool check_for_stb(Bytes rest, Error* error) {
+    int scans = 0;
+    for (Segment segment; next_segment(&rest, &segment);) {
+        if (segment.marker == MARKER_DHT && !huffman_tables_fit(segment.data))
+            return fail(error, ErrorCode::Format, "a Huffman table is damaged or cut short");
+        if (is_frame(segment.marker) && !sampling_is_whole(segment.data))
+            return fail(error, ErrorCode::Format, "the components' resolutions do not divide each other");
+        if (segment.marker == MARKER_SOS && ++scans > MAX_SCANS)
+            return fail(error, ErrorCode::Format, "the file has too many scans");
+    }
+    return true;
+}
+
+static bool library_decode(Bytes file, const ImageInfo& info, u8* rgba, Error* error) {
+    return check_for_stb(file, error) && stb_jpeg_decode(file, info, rgba, error);
 }
 
 static bool compress(const u8* rgba, u32 width, u32 height, u32 quality, Array<u8>* out, Error* error) {
@@ -204,6 +253,10 @@ static bool compress(const u8* rgba, u32 width, u32 height, u32 quality, Array<u
 }
 
 #endif
+
+bool jpeg_decode(Bytes file, const ImageInfo& info, u8* rgba, Pool* pool, Error* error) {
+    return jpeg_decode_progressive(file, info, rgba, pool) || library_decode(file, info, rgba, error);
+}
 
 bool jpeg_encode(const u8* rgba, u32 width, u32 height, u32 quality, Array<u8>* out, Error* error) {
     if (width == 0 || height == 0 || width > JPEG_MAX_SIDE || height > JPEG_MAX_SIDE)

@@ -169,12 +169,15 @@ static void make_codes(const u64* counts, Codes* codes) {
 VT_INLINE static void filter_row(const u8* row, const u8* above, usize size, u8* out) {
     *out++ = PNG_FILTER_PAETH;
     u8x16_store4(out, u8x16_load4(row) - u8x16_load4(above));
-    const auto residual = [&](auto load, usize i) {
-        return load(row + i) - png_paeth(load(row + i - 4), load(above + i), load(above + i - 4));
-    };
     usize i = 4;
-    for (; i + 16 <= size; i += 16) u8x16_store(out + i, residual(u8x16_load, i));
-    for (; i < size; i += 4) u8x16_store4(out + i, residual(u8x16_load4, i));
+    for (; i + 16 <= size; i += 16) {
+        const u8x16 guess = png_paeth(u8x16_load(row + i - 4), u8x16_load(above + i), u8x16_load(above + i - 4));
+        u8x16_store(out + i, u8x16_load(row + i) - guess);
+    }
+    for (; i < size; i += 4) {
+        const u8x16 guess = png_paeth(u8x16_load4(row + i - 4), u8x16_load4(above + i), u8x16_load4(above + i - 4));
+        u8x16_store4(out + i, u8x16_load4(row + i) - guess);
+    }
 }
 
 // Splits a row into literal(byte), quad(four bytes) and match(length), where a match repeats the zero before it.

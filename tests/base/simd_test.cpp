@@ -25,6 +25,15 @@ TEST(Simd, CompositeOperations) {
     EXPECT_STREQ(found, "abcdefgh");
 }
 
+TEST(Simd, FindsTheNthSetBit) {
+    const u64 bits = 0x8000000000100006, expected[] = {2, 4, 0x100000, 0x8000000000000000, 0};
+    for (u32 n = 0; n < count_of(expected); n++) {
+        EXPECT_EQ(nth_set_bit<false>(bits, n), expected[n]);
+        EXPECT_EQ(simd_scalar::deposit_bits(u64(1) << n, bits), expected[n]);
+        EXPECT_TRUE(!cpu_has_avx2() || nth_set_bit<true>(bits, n) == expected[n]);
+    }
+}
+
 #if VT_SIMD_X86
 
 using Evaluate = void(const u8* a, const u8* b, const u8* c, u8* result);

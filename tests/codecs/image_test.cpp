@@ -1,7 +1,11 @@
 #include "codecs/codec_test.h"
 #include "formats/image_stb.h"
 #include "formats/image_write.h"
+#include "formats/jpeg_progressive.h"
 #include "formats/png_filter.h"
+#include "jobs/pool.h"
+
+#include <algorithm>
 
 namespace vt {
 namespace {
@@ -282,13 +286,64 @@ Picture decode_with_stb(const Buffer& file) {
 }
 
 TEST(Jpeg, ReadsEveryFormWithEitherLibrary) {
-    for (const std::string name : {"baseline.jpg", "progressive.jpg", "cmyk.jpg", "grey.jpg"}) {
+    for (const std::string name :
+         {"baseline.jpg", "progressive.jpg", "restarts.jpg", "rgb.jpg", "cmyk.jpg", "grey.jpg"}) {
         Picture expected = ramp(true);
         if (name == "grey.jpg")
             for (usize i = 0; i < expected.rgba.size(); i += 4)
                 expected.rgba[i + 1] = expected.rgba[i + 2] = expected.rgba[i];
         EXPECT_GT(psnr(decode(fixture(name)), expected), 42) << name;
         EXPECT_GT(psnr(decode_with_stb(fixture(name)), expected), 42) << name;
+    }
+}
+
+TEST(JpegProgressive, AgreesWithStb) {
+    Pool* pool = pool_create(3);
+    for (const char* name : {"progressive.jpg", "busy_420.jpg", "busy_422.jpg", "busy_440.jpg", "busy_grey.jpg"}) {
+        SCOPED_TRACE(name);
+        const Buffer file = fixture(name), expected = decode_with_stb(file).rgba;
+        Buffer rgba(expected.size());
+        EXPECT_TRUE(jpeg_decode_progressive(view_of(file), {ImageKind::Jpeg, 37, 29}, rgba.data(), pool));
+        EXPECT_EQ(rgba, decode(file).rgba);
+        int worst = 0;
+        for (usize i = 0; i < rgba.size(); i++) {
+            // stb swaps the weights of the last two chroma samples of a 4:2:2 row.
+            if (i / 4 % 37 < 36) worst = max(worst, abs(rgba[i] - expected[i]));
+        }
+        EXPECT_LE(worst, 3);
+    }
+    pool_destroy(pool);
+}
+
+TEST(JpegProgressive, LeavesOtherFilesToTheLibrary) {
+    Buffer rgba = ramp().rgba;
+    const auto takes = [&](const Buffer& file) {
+        return jpeg_decode_progressive(view_of(file), {ImageKind::Jpeg, 37, 29}, rgba.data(), nullptr);
+    };
+    for (const char* name : {"baseline.jpg", "restarts.jpg", "rgb.jpg"}) EXPECT_FALSE(takes(fixture(name))) << name;
+    for_each_truncation(fixture("busy_420.jpg"),
+                        [&](const Buffer& cut) { EXPECT_FALSE(cut.size() >= 2 && takes(cut)); });
+}
+
+TEST(JpegProgressive, InverseDctFollowsItsDefinition) {
+    Random random = {6};
+    for (int round = 0; round < 200; round++) {
+        JpegBlock block, steps;
+        for (usize i = 0; i < 64; i++) {
+            block.values[i] = i16(random.below(41) - 20);
+            steps.values[i] = i16(1 + random.below(8));
+        }
+        u8 samples[64];
+        jpeg_inverse_dct(block, steps, samples, 8);
+        const auto wave = [](int at, int frequency) {
+            return (frequency ? 0.5 : sqrt(0.125)) * cos((2 * at + 1) * frequency * M_PI / 16);
+        };
+        for (int pixel = 0; pixel < 64; pixel++) {
+            f64 sum = 128;
+            for (int i = 0; i < 64; i++)
+                sum += block.values[i] * steps.values[i] * wave(pixel % 8, i / 8) * wave(pixel / 8, i % 8);
+            ASSERT_NEAR(samples[pixel], clamp(sum, 0.0, 255.0), 0.75);
+        }
     }
 }
 
@@ -314,10 +369,20 @@ TEST(Jpeg, SaysWhatIsWrong) {
     EXPECT_TRUE(says(refusal(1, {0xc9}), ErrorCode::Unsupported, "arithmetic"));
     EXPECT_TRUE(says(refusal(4, {12}), ErrorCode::Unsupported, "12 bits"));
     EXPECT_TRUE(says(refusal(5, {0xf0, 0, 0xf0, 0}), ErrorCode::Format, "cannot hold 61440x61440"));
+    EXPECT_EQ(refusal(11, {0x31, 0, 2, 0x21}).code, ErrorCode::Format); // luma 3 wide, and chroma 2
+    EXPECT_TRUE(says(refusal(19 + 5, Buffer(16, 255)), ErrorCode::Format, "Huffman table"));
+}
+
+TEST(Jpeg, RefusesEndlessScans) {
+    Buffer file = fixture("progressive.jpg");
+    const u8 start_of_scan[] = {0xff, 0xda};
+    const Buffer last_scan(std::find_end(file.begin(), file.end(), start_of_scan, start_of_scan + 2), file.end() - 2);
+    for (int i = 0; i < 300; i++) file.insert(file.end() - 2, last_scan.begin(), last_scan.end());
+    EXPECT_TRUE(says(decode(file).error, ErrorCode::Format, "too many scans"));
 }
 
 TEST(Jpeg, SurvivesCutsAndDamage) {
-    for (const char* name : {"baseline.jpg", "progressive.jpg"}) {
+    for (const char* name : {"baseline.jpg", "busy_420.jpg"}) {
         const Buffer file = fixture(name);
         for_each_truncation(file, [](const Buffer& cut) { decode(cut); });
         for_each_damaged_byte(file, [](const Buffer& damaged) { decode(damaged); });
