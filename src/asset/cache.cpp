@@ -18,6 +18,8 @@ constexpr const char* ENTRY_EXTENSION = ".vtcache";
 constexpr usize KEY_DIGITS = 16;
 constexpr usize DATA_ALIGNMENT = 64;
 constexpr usize HASH_PIECE = MIB;
+constexpr usize HASH_STEP = KIB;
+constexpr usize HASH_LOOKAHEAD = 4 * KIB;
 // A writer touches its temporary all the time, so one that has been still for this long has lost its process.
 constexpr i64 TEMPORARY_LIFE_NS = 600'000'000'000;
 
@@ -37,6 +39,17 @@ struct OwnFile {
     i64 used_ns;
     bool temporary;
 };
+
+// The hardware's prefetcher stops at the end of each page, and the hash would then wait for memory.
+u64 hash_piece(Bytes bytes, u64 hash) {
+    for (usize at = 0; at < bytes.count; at += HASH_STEP) {
+        for (usize ahead = at + HASH_LOOKAHEAD; ahead < min(at + HASH_LOOKAHEAD + HASH_STEP, bytes.count);
+             ahead += CACHE_LINE)
+            __builtin_prefetch(bytes.data + ahead);
+        hash = hash_bytes(bytes.data + at, min(HASH_STEP, bytes.count - at), hash);
+    }
+    return hash;
+}
 
 u64 data_offset(u64 label_size) { return align_up<u64>(sizeof(EntryHeader) + label_size, DATA_ALIGNMENT); }
 
@@ -129,7 +142,7 @@ bool cache_init(Cache* cache, const char* folder, Error* error) {
 u64 hash_in_parallel(Bytes bytes, Pool* pool) {
     std::atomic<u64> sum = bytes.count;
     parallel_for(pool, Priority::Normal, bytes.count, HASH_PIECE,
-                 [&](usize begin, usize end) { sum += hash_bytes(bytes.sub(begin, end - begin), begin); });
+                 [&](usize begin, usize end) { sum += hash_piece(bytes.sub(begin, end - begin), begin); });
     return sum;
 }
 

@@ -35,10 +35,21 @@ void each_binding(Cook* cook, Visit visit) {
             visit(cook->materials[i], lowest_bit(slots), cook->bindings[i].textures[lowest_bit(slots)]);
 }
 
-u32 image_choose(const GltfTexture& texture) {
+// Whether a KTX2 file is of a kind that this build cannot decode, which only its header tells.
+bool is_foreign_ktx2(Bytes file) {
+    ImageInfo info;
+    Error error;
+    return image_kind_of(file) == ImageKind::Ktx2 && !image_probe(file, &info, &error) &&
+           error.code == ErrorCode::Unsupported;
+}
+
+u32 image_choose(Gltf* gltf, const GltfTexture& texture) {
     if (texture.webp_image != NONE && image_kind_supported(ImageKind::Webp)) return texture.webp_image;
-    if (texture.basisu_image != NONE) return texture.basisu_image;
-    return texture.image != NONE ? texture.image : texture.webp_image;
+    if (texture.basisu_image == NONE) return texture.image != NONE ? texture.image : texture.webp_image;
+    Bytes file;
+    const bool fall_back =
+        texture.image != NONE && gltf_image_bytes(gltf, texture.basisu_image, &file, nullptr) && is_foreign_ktx2(file);
+    return fall_back ? texture.image : texture.basisu_image;
 }
 
 // No texture at all is exactly neutral: white for a multiplier, a flat normal, anisotropy along the tangent.
@@ -52,7 +63,7 @@ void slot_clear(Material* material, u32 slot, u32* texture) {
 bool tasks_create(Cook* cook, ImageWork* work) {
     bool enough_memory = true;
     each_binding(cook, [&](Material& material, u32 slot, u32& bound) {
-        const u32 image = image_choose(cook->gltf->textures[bound]);
+        const u32 image = image_choose(cook->gltf, cook->gltf->textures[bound]);
         if (image == NONE) {
             cook_note(cook, "/textures/%u: the texture has no image, and is left out", bound);
             return slot_clear(&material, slot, &bound);
@@ -83,6 +94,12 @@ bool task_probe(ImageTask* task) {
     return error_prefix(&task->error, "/images/%u: ", task->index);
 }
 
+bool requires_basisu(const Gltf& gltf) {
+    for (const Str name : gltf.extensions_required)
+        if (name == "KHR_texture_basisu") return true;
+    return false;
+}
+
 // Numbers the textures and finds their places. One that has failed already gets a single texel.
 bool textures_place(Cook* cook, ImageWork* work) {
     u32 count = 0;
@@ -93,6 +110,9 @@ bool textures_place(Cook* cook, ImageWork* work) {
     u64 size = 0;
     for (ImageTask* task : work->tasks) {
         task->failed = task->failed || !task_probe(task);
+        if (task->failed && is_foreign_ktx2(task->file) && requires_basisu(*cook->gltf))
+            return fail(cook->error, ErrorCode::Unsupported, "%s; the file requires KHR_texture_basisu",
+                        task->error.message);
         const u32 width = task->failed ? 1 : task->info.width, height = task->failed ? 1 : task->info.height;
         for (u32 srgb = 0; srgb < 2; srgb++) {
             if (!task->wanted[srgb]) continue;
@@ -138,13 +158,13 @@ void texture_blank(const ImageWork& work, Texture* texture) {
 
 bool cook_images_open(Cook* cook) {
     Gltf* gltf = cook->gltf;
+    const usize known_warnings = gltf->warnings.count;
     ImageWork* work = cook->images = arena_push<ImageWork>(&cook->arena);
     if (!work) return fail_memory(cook->error);
     work->by_image = arena_push<ImageTask*>(&cook->arena, gltf->images.count);
     work->tasks = arena_push_slice<ImageTask*>(&cook->arena, gltf->images.count);
     if (!work->by_image || !work->tasks.data || !tasks_create(cook, work)) return fail_memory(cook->error);
 
-    const usize known_warnings = gltf->warnings.count;
     const bool opened = cook_each(cook, work->tasks.count, 1, [&](usize i, Error*) {
         ImageTask* task = work->tasks[i];
         task->failed = !gltf_image_bytes(gltf, task->index, &task->file, &task->error);

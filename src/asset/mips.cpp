@@ -81,7 +81,10 @@ VT_INLINE void block_mean_in_linear_light(const SrgbTables& tables, const u8* to
 
 // `width` is a multiple of four. The tables are null for data.
 void halve_row(const u8* top, const u8* bottom, u8* out, u32 width, const SrgbTables* tables) {
+    const usize next_rows = 2 * usize(bottom - top);
     for (u32 x = 0; x < width; x += 4, top += 32, bottom += 32, out += 16) {
+        __builtin_prefetch(top + next_rows);
+        __builtin_prefetch(bottom + next_rows);
         const Blocks blocks = blocks_load(top, bottom);
         u8x16_store(out, blocks_mean(blocks));
         if (!tables || blocks_contrast(blocks) == 0) continue;

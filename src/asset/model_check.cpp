@@ -27,15 +27,18 @@ bool none_or_in(u32 index, Slice<const T> table) {
     return index == NONE || index < table.count;
 }
 
+bool text_check(const Model& m, Text text) {
+    return u64(text.offset) + text.length < m.text.count && m.text[usize(text.offset) + text.length] == 0;
+}
+
+// All but the nodes' names: the nodes can be so many that they are gone through only once.
 bool texts_check(const Model& m) {
-    auto sound = [&](Text text) {
-        return u64(text.offset) + text.length < m.text.count && m.text[usize(text.offset) + text.length] == 0;
-    };
+    auto sound = [&](Text text) { return text_check(m, text); };
     auto named = [&](const auto& item) { return sound(item.name); };
     return sound(m.facts.generator) && sound(m.facts.copyright) && sound(m.facts.xmp) && all(m.variants, sound) &&
-           all(m.extensions, sound) && all(m.warnings, sound) && all(m.notes, sound) && all(m.nodes, named) &&
-           all(m.scenes, named) && all(m.meshes, named) && all(m.bindings, named) && all(m.animations, named) &&
-           all(m.cameras, named) && all(m.lights, named);
+           all(m.extensions, sound) && all(m.warnings, sound) && all(m.notes, sound) && all(m.scenes, named) &&
+           all(m.meshes, named) && all(m.bindings, named) && all(m.animations, named) && all(m.cameras, named) &&
+           all(m.lights, named);
 }
 
 bool primitive_check(const Model& m, const Primitive& p) {
@@ -111,10 +114,7 @@ bool materials_check(const Model& m) {
                [&](const UvTransform& t) { return t.material < m.materials.count && t.slot < SLOT_COUNT; });
 }
 
-bool nodes_check(const Model& m) {
-    Scratch scratch;
-    u32* joint_limits = arena_push<u32>(scratch, m.meshes.count);
-    if (!joint_limits) return false;
+bool meshes_check(const Model& m, u32* joint_limits) {
     for (usize i = 0; i < m.meshes.count; i++) {
         if (!fits(m.meshes[i].primitives, m.primitives)) return false;
         for (const Primitive& primitive : model_range(m.primitives, m.meshes[i].primitives)) {
@@ -122,35 +122,48 @@ bool nodes_check(const Model& m) {
             joint_limits[i] = max(joint_limits[i], primitive.joint_limit);
         }
     }
-    return all(m.nodes, [&](const Node& n) {
-        if (!none_or_in(n.parent, m.nodes) || !none_or_in(n.mesh, m.meshes) || !none_or_in(n.skin, m.skins) ||
-            !none_or_in(n.camera, m.cameras) || !none_or_in(n.light, m.lights) ||
-            !none_or_in(n.matrix, m.node_matrices) || !fits(n.weights, m.floats) || !fits(n.copies, m.copies))
-            return false;
-        if (n.mesh == NONE) return n.weights.count == 0 && n.skin == NONE;
-        return n.weights.count == m.meshes[n.mesh].target_count &&
-               (n.skin == NONE || m.skins[n.skin].joints.count >= joint_limits[n.mesh]);
-    });
+    return true;
+}
+
+bool node_check(const Model& m, const Node& n, const u32* joint_limits) {
+    if (!text_check(m, n.name) || !none_or_in(n.parent, m.nodes) || !none_or_in(n.mesh, m.meshes) ||
+        !none_or_in(n.skin, m.skins) || !none_or_in(n.camera, m.cameras) || !none_or_in(n.light, m.lights) ||
+        !none_or_in(n.matrix, m.node_matrices) || !fits(n.weights, m.floats) || !fits(n.copies, m.copies))
+        return false;
+    if (n.mesh == NONE) return n.weights.count == 0 && n.skin == NONE;
+    return n.weights.count == m.meshes[n.mesh].target_count &&
+           (n.skin == NONE || m.skins[n.skin].joints.count >= joint_limits[n.mesh]);
 }
 
 // Each walk up the parents stops at a node that an earlier one has passed; meeting its own mark means a cycle.
-bool forest_check(const Model& m) {
-    Scratch scratch;
-    u32* marks = arena_push<u32>(scratch, m.nodes.count);
-    if (!marks) return false;
+// `marks` starts zeroed.
+bool forest_check(const Model& m, const u32* parents, u32* marks) {
     for (u32 start = 0; start < m.nodes.count; start++) {
         u32 at = start;
-        for (; at != NONE && marks[at] == 0; at = m.nodes[at].parent) marks[at] = start + 1;
+        for (; at != NONE && marks[at] == 0; at = parents[at]) marks[at] = start + 1;
         if (at != NONE && marks[at] == start + 1) return false;
     }
     for (u32 scene = 0; scene < m.scenes.count; scene++) {
         if (!fits(m.scenes[scene].nodes, m.numbers)) return false;
         for (const u32 root : model_range(m.numbers, m.scenes[scene].nodes)) {
-            if (root >= m.nodes.count || m.nodes[root].parent != NONE || marks[root] == ~scene) return false;
+            if (root >= m.nodes.count || parents[root] != NONE || marks[root] == ~scene) return false;
             marks[root] = ~scene;
         }
     }
     return m.facts.default_scene < m.scenes.count;
+}
+
+bool nodes_check(const Model& m) {
+    Scratch scratch;
+    u32* joint_limits = arena_push<u32>(scratch, m.meshes.count);
+    u32* parents = arena_push_uninit<u32>(scratch, m.nodes.count);
+    u32* marks = arena_push<u32>(scratch, m.nodes.count);
+    if (!joint_limits || !parents || !marks || !meshes_check(m, joint_limits)) return false;
+    for (usize i = 0; i < m.nodes.count; i++) {
+        if (!node_check(m, m.nodes[i], joint_limits)) return false;
+        parents[i] = m.nodes[i].parent;
+    }
+    return forest_check(m, parents, marks);
 }
 
 bool channel_target_check(const Model& m, const Channel& c) {
@@ -204,7 +217,6 @@ bool model_check(const Model& m, Pool* pool) {
            all(m.skins, [&](Skin skin) { return skin.joints.count > 0 && fits(skin.joints, m.joints); }) &&
            all(m.joints, [&](const Joint& joint) { return joint.node < m.nodes.count; }) &&
            all(m.lights, [](const Light& light) { return light.kind <= LightKind::Spot; }) && nodes_check(m) &&
-           forest_check(m) &&
            all(m.animations, [&](const Animation& animation) { return fits(animation.channels, m.channels); }) &&
            all(m.channels, [&](const Channel& channel) { return channel_check(m, channel); }) &&
            vertex_values_check(m, pool);

@@ -11,6 +11,8 @@ namespace {
 
 // Small enough that a piece is still in the processor's cache when it is checked and packed.
 constexpr u32 WORDS_PER_PIECE = 48 * 1024;
+constexpr f32 SHORTEST_DIRECTION = 1e-30f;
+constexpr f32 LONGEST_DIRECTION = 1e30f;
 constexpr f32 WEIGHT_SUM_TOLERANCE = 0.02f; // more than weights of eight bits lose
 
 struct Piece {
@@ -59,11 +61,30 @@ void widen_to_four(f32* floats, usize count, f32 fourth) {
         store_unaligned(floats + 4 * i, to_vec4(load_unaligned<Vec3>(floats + 3 * i), fourth));
 }
 
+// pack_normal for four at once. Reads one float beyond them, and gives false if one has no direction.
+VT_INLINE bool four_normals_pack(const f32* in, u32* out) {
+    f32x4 x = f32x4_load(in), y = f32x4_load(in + 3), z = f32x4_load(in + 6), unused = f32x4_load(in + 9);
+    f32x4_transpose(&x, &y, &z, &unused);
+    const f32x4 size = f32x4_abs(x) + f32x4_abs(y) + f32x4_abs(z), one = f32x4_splat(1), sign = f32x4_splat(-0.0f);
+    if (f32x4_mask(f32x4_less(f32x4_splat(SHORTEST_DIRECTION), size) &
+                   f32x4_less(size, f32x4_splat(LONGEST_DIRECTION))) != 0xf)
+        return false;
+    const f32x4 scale = one / size, below = f32x4_less(z, f32x4_zero());
+    auto snorm = [&](f32x4 own, f32x4 other) {
+        const f32x4 v = f32x4_select(below, f32x4_abs(one - f32x4_abs(other * scale)) | (own & sign), own * scale);
+        return f32x4_truncate_to_i32x4(v * 32767.0f + (f32x4_splat(0.5f) | (v & sign)));
+    };
+    i32x4_store(out, (snorm(x, y) & i32x4_splat(0xffff)) | i32x4_shift_left<16>(snorm(y, x)));
+    return true;
+}
+
 void directions_pack(const f32* in, u32 components, Slice<u32> out, Findings* findings) {
-    for (usize i = 0; i < out.count; i++, in += components) {
+    usize i = 0;
+    for (; components == 3 && i + 4 < out.count && four_normals_pack(in, &out[i]); i += 4) in += 12;
+    for (; i < out.count; i++, in += components) {
         const Vec3 direction = load_unaligned<Vec3>(in);
         const f32 size = fabsf(direction.x) + fabsf(direction.y) + fabsf(direction.z);
-        if (VT_LIKELY(size > 1e-30f && size < 1e30f)) {
+        if (VT_LIKELY(size > SHORTEST_DIRECTION && size < LONGEST_DIRECTION)) {
             out[i] = components == 3 ? pack_normal(direction) : pack_tangent(direction, in[3]);
         } else {
             out[i] = NO_DIRECTION;

@@ -126,10 +126,12 @@ TEST_F(Geometry, DirectionsKeepTheirPrecision) {
     builder.add_accessor<f32>("VEC3", normals);
     const Loaded loaded = load(scene_of(R"({"attributes": {"POSITION": 0, "NORMAL": 0}})"));
     ASSERT_LOADED(loaded);
-    for (usize i = 0; i < 999; i++)
-        ASSERT_TRUE(near(unpack_normal(loaded.model.geometry[loaded.model.primitives[0].normals + i]),
-                         normalize(load_unaligned<Vec3>(&normals[3 * i])), 1e-4f))
-            << i;
+    for (usize i = 0; i < 999; i++) {
+        const u32 packed = loaded.model.geometry[loaded.model.primitives[0].normals + i];
+        const Vec3 normal = load_unaligned<Vec3>(&normals[3 * i]);
+        ASSERT_TRUE(near(unpack_normal(packed), normalize(normal), 1e-4f)) << i;
+        ASSERT_EQ(packed, pack_normal(normal)) << i;
+    }
 }
 
 TEST_F(Geometry, MendsNormalsTangentsAndNumbers) {

@@ -173,6 +173,22 @@ TEST_F(Materials, PrefersTheExtensionsImage) {
     EXPECT_CONTAINS(loaded.notes(), "/textures/2: the texture has no image");
 }
 
+TEST_F(Materials, AKtx2FileThatCannotBeDecodedFallsBackOrIsRefused) {
+    U8s ktx2 = {0xab, 'K', 'T', 'X', ' ', '2', '0', 0xbb, '\r', '\n', 0x1a, '\n'};
+    ktx2.resize(256);
+    const u32 header[] = {157, 1, 4, 4,   0, 0,
+                          1,   1, 0, 104, 44}; // ASTC, 4x4, one face and level; the descriptor's place
+    memcpy(&ktx2[12], header, sizeof(header));
+    builder.add_image(png_of(1, 1, {7, 0, 0, 0}));
+    builder.add_image(ktx2, "image/ktx2");
+    const std::string start =
+        R"("materials": [{"normalTexture": {"index": 0}}], "extensionsUsed": ["KHR_texture_basisu"],
+        "textures": [{"extensions": {"KHR_texture_basisu": {"source": 1}})";
+    EXPECT_EQ(texels(load(start + R"(, "source": 0}])"), 0, SLOT_NORMAL), (U8s{7, 0, 0, 0}));
+    EXPECT_CONTAINS(load(start + R"(}], "extensionsRequired": ["KHR_texture_basisu"])").error.message,
+                    "requires KHR_texture_basisu");
+}
+
 // The mean over the area that a texel of the next level covers, in codes.
 f64 exact_texel(const u8* level, u32 width, u32 height, u32 x, u32 y, u32 channel, bool srgb) {
     const f64 across = f64(width) / max(width / 2, 1u), down = f64(height) / max(height / 2, 1u);
