@@ -103,7 +103,7 @@ inline f64 psnr(const Picture& a, const Picture& b, usize channels = 4) {
     f64 squares = 0;
     for (usize i = 0; i < a.rgba.size(); i++)
         if (i % 4 < channels) squares += std::pow(a.rgba[i] - b.rgba[i], 2);
-    return 10 * std::log10(255.0 * 255.0 * f64(a.rgba.size() / 4 * channels) / squares);
+    return 10 * std::log10(255.0 * 255.0 * a.width * a.height * f64(channels) / squares);
 }
 
 // A cut file must be refused unless the picture is still whole. A damaged one may give any picture, but no crash.
