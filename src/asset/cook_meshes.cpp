@@ -213,6 +213,24 @@ bool counts_check(Planner* planner, const GltfPrimitive& source) {
     return true;
 }
 
+// Gaps in the numbering are stored as zeros, so a number far beyond the others is not taken at its word.
+u32 uv_sets_count(Planner* planner, const GltfPrimitive& source) {
+    constexpr u32 WIDEST_GAP = 16;
+    u32 count = 0;
+    const Slice<const GltfAttribute> sets =
+        attribute_sets(source.attributes, GltfSemantic::Texcoord, GltfSemantic::Texcoord);
+    for (const GltfAttribute& set : sets) {
+        if (set.set < sets.count + WIDEST_GAP)
+            count = set.set + 1u;
+        else
+            cook_warn(
+                planner->cook,
+                "/meshes/%u/primitives/%u/attributes/TEXCOORD_%u: the sets before it are missing, and it is left out",
+                planner->place.mesh, planner->place.primitive, set.set);
+    }
+    return count;
+}
+
 void uv_sets_check(Planner* planner, const GltfPrimitive& source, const Material& material) {
     for (u32 slots = material.slots; slots; slots &= slots - 1) {
         const u32 set = material.mappings[lowest_bit(slots)].set;
@@ -228,9 +246,7 @@ void primitive_describe(Planner* planner, const GltfPrimitive& source, Primitive
                           : source.mode < GltfMode::Triangles ? Topology::Lines
                                                               : Topology::Triangles;
     primitive->material = source.material == NONE ? u32(planner->cook->materials.count - 1) : source.material;
-    const Slice<const GltfAttribute> uvs =
-        attribute_sets(source.attributes, GltfSemantic::Texcoord, GltfSemantic::Texcoord);
-    primitive->uv_sets = uvs.count ? uvs[uvs.count - 1].set + 1u : 0;
+    primitive->uv_sets = uv_sets_count(planner, source);
     primitive->targets = {u32(planner->targets.count), u32(source.targets.count)};
     primitive->variants.first = u32(planner->variants.count);
     for (const GltfVariantMapping& mapping : source.mappings)

@@ -98,7 +98,7 @@ void colors_pack(const GltfAccessor& accessor, f32* in, Slice<u32> out, Findings
     if (accessor.type == GltfType::Vec3) widen_to_four(in, count, 1);
     findings->mended = floats_mend({in, 4 * count});
     for (usize i = 0; i < 2 * count; i++) {
-        auto unorm = [](f32 value) { return u32(saturate(value) * 65535 + 0.5f); };
+        auto unorm = [](f32 value) { return u32(lrintf(saturate(value) * 65535)); };
         out[i] = unorm(in[2 * i]) | unorm(in[2 * i + 1]) << 16;
     }
 }
@@ -125,7 +125,7 @@ void influences_pack(Slice<Influence> influences, u32* out, Findings* findings) 
     u32 given = 0;
     for (usize i = 0; i < influences.count; i++) {
         running += influences[i].weight;
-        const u32 weight = u32(running / sum * 65535 + 0.5) - given;
+        const u32 weight = u32(lrint(running / sum * 65535)) - given;
         given += weight;
         out[i] = weight ? weight << 16 | (influences[i].joint & 0xffff) : 0;
         if (weight) findings->highest = max(findings->highest, influences[i].joint);

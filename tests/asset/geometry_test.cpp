@@ -106,7 +106,7 @@ TEST_F(Geometry, QuantizedAttributesAndUvSets) {
     builder.add_accessor<i16>("VEC2", {7, -8, 9, 10});
     const Loaded loaded =
         load(scene_of(R"({"mode": 1, "attributes": {"POSITION": 0, "NORMAL": 1, "TANGENT": 2, "COLOR_0": 3,
-        "TEXCOORD_0": 4, "TEXCOORD_2": 5}})") +
+        "TEXCOORD_0": 4, "TEXCOORD_2": 5, "TEXCOORD_60000": 5}})") +
              R"(, "extensionsUsed": ["KHR_mesh_quantization"])");
     ASSERT_LOADED(loaded);
     const Primitive& p = loaded.model.primitives[0];
@@ -116,6 +116,7 @@ TEST_F(Geometry, QuantizedAttributesAndUvSets) {
     EXPECT_TRUE(near(unpack_tangent(loaded.model.geometry[p.tangents]), {0, 1, 0, -1}));
     EXPECT_EQ(loaded.stream<u16>(p.colors, 8), (std::vector<u16>{65535, 0, 13107, 65535, 257, 514, 771, 65535}));
     ASSERT_EQ(p.uv_sets, 3u);
+    EXPECT_CONTAINS(loaded.warnings(), "TEXCOORD_60000: the sets before it are missing");
     EXPECT_EQ(loaded.stream<f32>(p.uvs, 12), (F32s{1, 0, 0, 1, 0, 0, 0, 0, 7, -8, 9, 10}));
 }
 
