@@ -87,7 +87,7 @@ void read_plain(GltfReader* reader, T* value) {
 }
 
 // A null among indices becomes NONE, which validation refuses.
-inline void read_index(GltfReader* reader, u32* index) {
+VT_INLINE void read_index(GltfReader* reader, u32* index) {
     *index = NONE;
     json_read(&reader->json, index);
 }
@@ -121,8 +121,14 @@ void read_table(GltfReader* reader, Array<T>* table) {
 }
 
 template <typename T>
-void push_pending(GltfReader* reader, const T& item) {
-    if (!array_append(&reader->pending, bytes_of(item).data, sizeof(T))) json_fail_memory(&reader->json);
+VT_INLINE void push_pending(GltfReader* reader, const T& item) {
+    Array<u8>* pending = &reader->pending;
+    if (VT_LIKELY(array_reserve(pending, pending->count + sizeof(T)))) {
+        store_unaligned(pending->end(), item);
+        pending->count += sizeof(T);
+    } else {
+        json_fail_memory(&reader->json);
+    }
 }
 
 // Moves the items that were pushed since the stack held `mark` bytes into the arena.

@@ -5,8 +5,34 @@
 
 namespace vt {
 
+static bool is_space(char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
+static bool may_be_in_number(char c) {
+    return json_is_digit(c) || c == '.' || c == '-' || c == '+' || (c | 0x20) == 'e';
+}
+
+static const char* skip_space(const char* at, const char* end) {
+    if (at < end && u8(*at) > ' ') return at;
+    for (; end - at >= 16; at += 16) {
+        const u8x16 bytes = u8x16_load(at);
+        const u32 spaces = u8x16_mask(u8x16_equal(bytes, u8x16_splat(' ')) | u8x16_equal(bytes, u8x16_splat('\n')) |
+                                      u8x16_equal(bytes, u8x16_splat('\r')) | u8x16_equal(bytes, u8x16_splat('\t')));
+        if (spaces != 0xffff) return at + lowest_bit(~spaces);
+    }
+    while (at < end && is_space(*at)) at++;
+    return at;
+}
+
+static bool unexpected(JsonReader* json, const char* where, const char* expected) {
+    if (where == json->end) return json_fail(json, where, "expected %s, but the text is truncated", expected);
+    if (*where > ' ' && *where < 0x7f) return json_fail(json, where, "expected %s, found '%c'", expected, *where);
+    return json_fail(json, where, "expected %s, found the byte 0x%02x", expected, u8(*where));
+}
+
 JsonReader json_begin(Str text, Arena* arena, Error* error) {
-    return {.at = json_skip_space(text.begin(), text.end()),
+    usize roomy = text.count - min(text.count, JSON_ROOM);
+    while (roomy > 0 && may_be_in_number(text[roomy])) roomy--;
+    return {.at = skip_space(text.begin(), text.end()),
+            .roomy = text.data + roomy,
             .end = text.end(),
             .start = text.begin(),
             .arena = arena,
@@ -14,20 +40,9 @@ JsonReader json_begin(Str text, Arena* arena, Error* error) {
 }
 
 bool json_end(JsonReader* json) {
-    const char* at = json_skip_space(json->at, json->end);
-    if (at != json->end) json_unexpected(json, at, "the end of the text");
+    const char* at = skip_space(json->at, json->end);
+    if (at != json->end) unexpected(json, at, "the end of the text");
     return !json->failed;
-}
-
-const char* json_skip_space_general(const char* at, const char* end) {
-    for (; end - at >= 16; at += 16) {
-        const u8x16 bytes = u8x16_load(at);
-        const u32 spaces = u8x16_mask(u8x16_equal(bytes, u8x16_splat(' ')) | u8x16_equal(bytes, u8x16_splat('\n')) |
-                                      u8x16_equal(bytes, u8x16_splat('\r')) | u8x16_equal(bytes, u8x16_splat('\t')));
-        if (spaces != 0xffff) return at + lowest_bit(~spaces);
-    }
-    while (at < end && json_is_space(*at)) at++;
-    return at;
 }
 
 static Str rest_of(const JsonReader* json) { return {json->at, usize(json->end - json->at)}; }
@@ -58,33 +73,52 @@ bool json_read(JsonReader* json, bool* value) {
     return true;
 }
 
+bool json_enter_general(JsonReader* json, char open, char close) {
+    if (json_char_at(json, json->at) != open) return json_mismatch(json, open == '[' ? "an array" : "an object");
+    const char* at = skip_space(json->at + 1, json->end);
+    const bool empty = json_char_at(json, at) == close;
+    json->at = at + empty;
+    return !empty;
+}
+
+bool json_advance_general(JsonReader* json, char close) {
+    const char* at = skip_space(json->at, json->end);
+    const char next = json_char_at(json, at);
+    if (next != ',' && next != close) return unexpected(json, at, close == ']' ? "',' or ']'" : "',' or '}'");
+    json->at = next == ',' ? skip_space(at + 1, json->end) : at + 1;
+    return next == ',';
+}
+
 Str json_read_key_general(JsonReader* json) {
     if (json_char_at(json, json->at) != '"') {
-        json_unexpected(json, json->at, "a key in double quotes");
+        unexpected(json, json->at, "a key in double quotes");
         return {};
     }
     Str key;
     if (!json_read_string_general(json, &key)) return {};
-    const char* colon = json_skip_space(json->at, json->end);
+    const char* colon = skip_space(json->at, json->end);
     if (json_char_at(json, colon) != ':') {
-        json_unexpected(json, colon, "':'");
+        unexpected(json, colon, "':'");
         return {};
     }
-    json->at = json_skip_space(colon + 1, json->end);
+    json->at = skip_space(colon + 1, json->end);
     return key;
 }
 
 // Skipping
 
 static void skip_scalar(JsonReader* json, char first) {
-    if (first == '"')
+    Str plain;
+    if (first == '"' && json->at < json->roomy && json->at[1 + json_plain_length(json->at + 1)] == '"')
+        json_read(json, &plain);
+    else if (first == '"')
         json_read_string_general(json, nullptr);
     else if (u8(first) <= '9' ||
              !(accept_word(json, "true") || accept_word(json, "false") || accept_word(json, "null")))
         json_skip_number(json);
 }
 
-void json_skip(JsonReader* json) {
+static VT_NOINLINE void skip_nested(JsonReader* json) {
     bool is_object[JSON_MAX_DEPTH];
     u32 depth = 0;
     do {
@@ -104,6 +138,14 @@ void json_skip(JsonReader* json) {
         }
         if (more && is_object[depth - 1]) json_read_key(json);
     } while (depth > 0);
+}
+
+void json_skip(JsonReader* json) {
+    const char first = json_char_at(json, json->at);
+    if (first == '{' || first == '[')
+        skip_nested(json);
+    else
+        skip_scalar(json, first);
 }
 
 // Just past the string that opens at `at`, or `end`.
@@ -129,7 +171,7 @@ Str json_read_compact(JsonReader* json) {
     char* out = compact;
     while (at < json->at) {
         const char* next = *at == '"' ? string_end(at, json->at) : at + 1;
-        if (!json_is_space(*at)) out = static_cast<char*>(mempcpy(out, at, usize(next - at)));
+        if (!is_space(*at)) out = static_cast<char*>(mempcpy(out, at, usize(next - at)));
         at = next;
     }
     return {compact, usize(out - compact)};
@@ -221,12 +263,6 @@ bool json_fail_memory(JsonReader* json) {
     return stop(json);
 }
 
-bool json_unexpected(JsonReader* json, const char* where, const char* expected) {
-    if (where == json->end) return json_fail(json, where, "expected %s, but the text is truncated", expected);
-    if (*where > ' ' && *where < 0x7f) return json_fail(json, where, "expected %s, found '%c'", expected, *where);
-    return json_fail(json, where, "expected %s, found the byte 0x%02x", expected, u8(*where));
-}
-
 bool json_mismatch(JsonReader* json, const char* expected) {
     constexpr const char* NAMES[] = {"", "null", "true or false", "a number", "a string", "an array", "an object"};
     const char* where = json->at;
@@ -238,7 +274,7 @@ bool json_mismatch(JsonReader* json, const char* expected) {
     }
     if (kind == JsonKind::Invalid ||
         (kind == JsonKind::Bool && !accept_word(json, "true") && !accept_word(json, "false")))
-        return json_unexpected(json, where, expected);
+        return unexpected(json, where, expected);
     return json_fail(json, where, "expected %s, found %s", expected, NAMES[u32(kind)]);
 }
 

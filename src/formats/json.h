@@ -29,7 +29,8 @@ struct JsonLapse {
 };
 
 struct JsonReader {
-    const char* at; // the first character of the next value
+    const char* at;    // the first character of the next value
+    const char* roomy; // what starts before this has JSON_ROOM bytes after it and, if it is a number, ends by here
     const char* end;
     const char* start;
     Arena* arena; // for strings that have escapes
@@ -51,10 +52,10 @@ JsonKind json_kind(const JsonReader* json);
 // Each consumes one value, and returns whether it stored one. A double is the one that strtod gives. Integers may be
 // written as 1.0 or 1e2, and go up to 2^53. A string is a view of the text unless it has escapes.
 bool json_read(JsonReader* json, bool* value);
-bool json_read(JsonReader* json, u64* value);
 bool json_read(JsonReader* json, f64* value);
 bool json_read(JsonReader* json, f32* value);
 inline bool json_read(JsonReader* json, u32* value); // below NONE
+inline bool json_read(JsonReader* json, u64* value);
 inline bool json_read(JsonReader* json, Str* value);
 
 // An array of exactly `count` numbers.
@@ -86,53 +87,49 @@ inline void json_count_lapse(JsonLapse* lapse, const char* where) {
     if (lapse->count++ == 0) lapse->first = where;
 }
 
-// What follows is the machinery: short inline paths for the usual case, which call out for everything else.
+// What follows is the machinery. The inline paths take the usual case, with one bounds check each, and leave anything
+// else untouched for the _general functions.
+
+constexpr usize JSON_ROOM = 48;
 
 // The next value is not the `expected` one: forgives a null or fails. Returns false.
 bool json_mismatch(JsonReader* json, const char* expected);
-bool json_unexpected(JsonReader* json, const char* where, const char* expected);
-bool json_read_u32_general(JsonReader* json, u32* value);
+bool json_enter_general(JsonReader* json, char open, char close);
+bool json_advance_general(JsonReader* json, char close);
+bool json_read_integer_general(JsonReader* json, u32* value);
+bool json_read_integer_general(JsonReader* json, u64* value);
 // With a null `value` it only checks the string.
 bool json_read_string_general(JsonReader* json, Str* value);
 Str json_read_key_general(JsonReader* json);
 void json_skip_number(JsonReader* json);
 
-constexpr bool json_is_space(char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
 constexpr bool json_is_digit(char c) { return u8(c - '0') < 10; }
-VT_INLINE char json_char_at(const JsonReader* json, const char* at) { return at < json->end ? *at : '\0'; }
+VT_INLINE char json_char_at(const JsonReader* json, const char* at) { return VT_LIKELY(at < json->end) ? *at : '\0'; }
 
-const char* json_skip_space_general(const char* at, const char* end);
-
-VT_INLINE const char* json_skip_space(const char* at, const char* end) {
-    if (VT_LIKELY(end - at > 32)) {
-        if (u8(at[0]) > ' ') return at;
-        if (at[0] == ' ' && u8(at[1]) > ' ') return at + 1;
-        // A line break and its indentation.
-        if (at[0] == '\n') {
-            const u8x16 space = u8x16_splat(' ');
-            const u32 spaces = u8x16_mask(u8x16_equal(u8x16_load(at + 1), space));
-            const char* next = at + 1 + lowest_bit(~spaces);
-            if (VT_LIKELY(u8(*next) > ' ')) return next;
-        }
+// Passes one space, or a line break and up to sixteen spaces. More white space may follow.
+VT_INLINE const char* json_skip_gap(const char* at) {
+    if (VT_UNLIKELY(*at != '\n')) {
+        if (VT_LIKELY(u8(*at) > ' ')) return at;
+        return at + (*at == ' ');
     }
-    return json_skip_space_general(at, end);
+    return at + 1 + lowest_bit(~u64(u8x16_mask(u8x16_equal(u8x16_load(at + 1), u8x16_splat(' ')))));
 }
 
-// The bytes that end the plain part of a string: quotes, backslashes, controls and whatever is not ASCII.
+// The bytes that end the plain part of a string: quotes, backslashes, controls and whatever is not ASCII. Flipping one
+// bit moves the quote to 0x20, next to the controls, and those beyond ASCII are negative.
 VT_INLINE u8x16 json_string_stops(const char* at) {
     const u8x16 bytes = u8x16_load(at);
-    return u8x16_equal(bytes, u8x16_splat('"')) | u8x16_equal(bytes, u8x16_splat('\\')) |
-           u8x16_greater_signed(u8x16_splat(' '), bytes);
+    return u8x16_equal(bytes, u8x16_splat('\\')) | u8x16_greater_signed(u8x16_splat(0x21), bytes ^ u8x16_splat(2));
 }
 
 // How many of the next sixteen bytes are plain.
-VT_INLINE u32 json_plain_length(const char* at) { return lowest_bit(u8x16_mask(json_string_stops(at)) | 0x10000); }
+VT_INLINE usize json_plain_length(const char* at) { return lowest_bit(u8x16_mask(json_string_stops(at)) | 0x10000); }
 
 VT_INLINE bool json_read(JsonReader* json, Str* value) {
     const char* at = json->at;
-    if (VT_LIKELY(json->end - at > 17 && *at == '"')) {
-        const u32 length = json_plain_length(at + 1);
-        if (at[1 + length] == '"') {
+    if (VT_LIKELY(at < json->roomy) && VT_LIKELY(*at == '"')) {
+        const usize length = json_plain_length(at + 1);
+        if (VT_LIKELY(at[1 + length] == '"')) {
             *value = {at + 1, length};
             json->at = at + length + 2;
             return true;
@@ -141,31 +138,42 @@ VT_INLINE bool json_read(JsonReader* json, Str* value) {
     return json_read_string_general(json, value);
 }
 
-VT_INLINE bool json_read(JsonReader* json, u32* value) {
-    const char* at = json->at;
-    if (VT_LIKELY(json->end - at > 10 && json_is_digit(*at))) {
-        u32 number = u32(*at - '0'), length = 1;
+template <typename T>
+VT_INLINE bool json_read_integer(JsonReader* json, T* value) {
+    const char* const first = json->at;
+    if (VT_LIKELY(first < json->roomy) && VT_LIKELY(json_is_digit(*first))) {
+        const char* at = first + 1;
+        u32 number = u32(*first - '0');
         if (number != 0)
-            for (; length < 9 && json_is_digit(at[length]); length++) number = number * 10 + u32(at[length] - '0');
-        const char next = at[length];
-        if (VT_LIKELY(next == ',' || u8(next) <= ' ' || next == '}' || next == ']')) {
+            for (u32 digit; (digit = u32(u8(*at)) - '0') < 10; at++) number = number * 10 + digit;
+        if (VT_LIKELY(at - first <= 9) && VT_LIKELY(*at <= ',' || *at == '}' || *at == ']')) {
             *value = number;
-            json->at = at + length;
+            json->at = at;
             return true;
         }
     }
-    return json_read_u32_general(json, value);
+    return json_read_integer_general(json, value);
 }
+
+VT_INLINE bool json_read(JsonReader* json, u32* value) { return json_read_integer(json, value); }
+VT_INLINE bool json_read(JsonReader* json, u64* value) { return json_read_integer(json, value); }
 
 // Reads a key and its colon, and stops at the value. The key's `data` is null after a fault.
 VT_INLINE Str json_read_key(JsonReader* json) {
     const char* at = json->at;
-    if (VT_LIKELY(json->end - at > 20 && *at == '"')) {
-        const u32 length = json_plain_length(at + 1);
-        const char* after = at + 1 + length;
-        if (VT_LIKELY(memcmp(after, "\":", 2) == 0)) {
-            json->at = json_skip_space(after + 2, json->end);
-            return {at + 1, length};
+    if (VT_LIKELY(at < json->roomy) && VT_LIKELY(*at == '"')) {
+        const Str key = {at + 1, json_plain_length(at + 1)};
+        const char* value = key.end() + 2;
+        if (VT_LIKELY(memcmp(key.end(), "\":", 2) == 0)) {
+            // Branches, so that the processor guesses the layout and does not wait for these bytes.
+            if (VT_LIKELY(value[0] == ' ') && VT_LIKELY(u8(value[1]) > ' ')) {
+                json->at = value + 1;
+                return key;
+            }
+            if (VT_LIKELY(u8(value[0]) > ' ')) {
+                json->at = value;
+                return key;
+            }
         }
     }
     return json_read_key_general(json);
@@ -174,29 +182,33 @@ VT_INLINE Str json_read_key(JsonReader* json) {
 // Enters an array or object. True if it has a first item, at which the reader then stands.
 template <char OPEN, char CLOSE>
 VT_INLINE bool json_enter(JsonReader* json) {
-    if (VT_UNLIKELY(json_char_at(json, json->at) != OPEN))
-        return json_mismatch(json, OPEN == '[' ? "an array" : "an object");
-    const char* at = json_skip_space(json->at + 1, json->end);
-    const bool empty = json_char_at(json, at) == CLOSE;
-    json->at = at + empty;
-    return !empty;
+    if (VT_LIKELY(json->at < json->roomy) && VT_LIKELY(*json->at == OPEN)) {
+        const char* at = json_skip_gap(json->at + 1);
+        if (VT_LIKELY(u8(*at) > ' ') && VT_LIKELY(*at != CLOSE)) {
+            json->at = at;
+            return true;
+        }
+    }
+    return json_enter_general(json, OPEN, CLOSE);
 }
 
 // Moves from the end of one item to the start of the next, or out of the array or object.
 template <char CLOSE>
 VT_INLINE bool json_advance(JsonReader* json) {
     const char* at = json->at;
-    if (json_char_at(json, at) != ',') {
-        at = json_skip_space(at, json->end);
-        const char next = json_char_at(json, at);
-        if (VT_LIKELY(next == CLOSE)) {
+    if (VT_LIKELY(at < json->roomy)) {
+        if (VT_LIKELY(*at == ',')) {
+            at = json_skip_gap(at + 1);
+            if (VT_LIKELY(u8(*at) > ' ')) {
+                json->at = at;
+                return true;
+            }
+        } else if (at = json_skip_gap(at); VT_LIKELY(*at == CLOSE)) {
             json->at = at + 1;
             return false;
         }
-        if (next != ',') return json_unexpected(json, at, CLOSE == ']' ? "',' or ']'" : "',' or '}'");
     }
-    json->at = json_skip_space(at + 1, json->end);
-    return true;
+    return json_advance_general(json, CLOSE);
 }
 
 struct JsonLoopEnd {};

@@ -14,8 +14,7 @@ using u128 = unsigned __int128;
 
 // mantissa * 10^exponent
 struct Decimal {
-    const char* end; // null when the text is not a number
-    u64 mantissa;    // wraps beyond 19 digits
+    u64 mantissa; // wraps beyond 19 digits
     i64 exponent;
     usize digits;
     bool negative;
@@ -54,14 +53,21 @@ static VT_INLINE u64 eight_digits_value(u64 digits) {
     return digits * (10000 * 0x100000000 + 1) >> 32;
 }
 
+// A number that is ROOMY starts before JsonReader::roomy, and needs no bounds checks.
+template <bool ROOMY>
+static VT_INLINE char char_at(const char* at, const char* end) {
+    return ROOMY || at < end ? *at : '\0';
+}
+
+template <bool ROOMY>
 static VT_INLINE const char* append_digits(const char* at, const char* end, u64* mantissa) {
-    for (; at < end && json_is_digit(*at); at++) *mantissa = *mantissa * 10 + u64(*at - '0');
+    for (u64 digit; (digit = u64(u8(char_at<ROOMY>(at, end))) - '0') < 10; at++) *mantissa = *mantissa * 10 + digit;
     return at;
 }
 
 // The same, eight at a time, and with no branch on how many of the last eight are digits.
-static VT_INLINE const char* append_many_digits(const char* at, const char* end, u64* mantissa) {
-    for (; VT_LIKELY(end - at >= 8); at += 8) {
+static VT_INLINE const char* append_many_digits(const char* at, u64* mantissa) {
+    for (;; at += 8) {
         const u64 digits = load_unaligned<u64>(at) ^ 0x3030303030303030;
         const u64 others = (digits | (digits + 0x7676767676767676)) & 0x8080808080808080;
         if (others) {
@@ -71,40 +77,35 @@ static VT_INLINE const char* append_many_digits(const char* at, const char* end,
         }
         *mantissa = *mantissa * SMALL_POWERS[8] + eight_digits_value(digits);
     }
-    return append_digits(at, end, mantissa);
 }
 
 // Returns null when there are no digits.
-static const char* scan_exponent(const char* at, const char* end, i64* exponent) {
+static VT_INLINE const char* scan_exponent(const char* at, const char* end, i64* exponent) {
     const bool negative = at < end && *at == '-';
     at += at < end && (*at == '-' || *at == '+');
     const char* first = at;
     i64 value = 0;
     for (; at < end && json_is_digit(*at); at++) value = min<i64>(value * 10 + (*at - '0'), i64(1) << 56);
-    *exponent = negative ? -value : value;
+    *exponent += negative ? -value : value;
     return at == first ? nullptr : at;
 }
 
-static VT_INLINE Decimal scan_decimal(const char* at, const char* end) {
-    Decimal number = {.negative = at < end && *at == '-'};
-    const char* first = at + number.negative;
-    at = append_digits(first, end, &number.mantissa);
-    number.digits = usize(at - first);
-    if (VT_UNLIKELY(number.digits == 0 || (number.digits > 1 && *first == '0'))) return {};
-    if (at < end && *at == '.') {
+// Returns the end of the number, or null when there is none.
+template <bool ROOMY>
+static VT_INLINE const char* scan_decimal(const char* at, const char* end, Decimal* number) {
+    *number = {.negative = char_at<ROOMY>(at, end) == '-'};
+    const char* first = at + number->negative;
+    at = append_digits<ROOMY>(first, end, &number->mantissa);
+    number->digits = usize(at - first);
+    if (VT_UNLIKELY(number->digits != 1 && (number->digits == 0 || *first == '0'))) return nullptr;
+    if (char_at<ROOMY>(at, end) == '.') {
         first = at + 1;
-        at = append_many_digits(first, end, &number.mantissa);
-        if (VT_UNLIKELY(at == first)) return {};
-        number.digits += usize(at - first);
-        number.exponent = first - at;
+        at = ROOMY ? append_many_digits(first, &number->mantissa) : append_digits<false>(first, end, &number->mantissa);
+        if (VT_UNLIKELY(at == first)) return nullptr;
+        number->digits += usize(at - first);
+        number->exponent = first - at;
     }
-    if (VT_UNLIKELY(at < end && (*at | 0x20) == 'e')) {
-        i64 exponent;
-        at = scan_exponent(at + 1, end, &exponent);
-        number.exponent += exponent;
-    }
-    number.end = at;
-    return number;
+    return VT_UNLIKELY((char_at<ROOMY>(at, end) | 0x20) == 'e') ? scan_exponent(at + 1, end, &number->exponent) : at;
 }
 
 // For a mantissa that is not zero. False when 64 bits of the power are too few to tell which way to round.
@@ -128,23 +129,26 @@ static usize leading_zeros(const char* at, const char* end) {
     return count;
 }
 
-static VT_NOINLINE f64 magnitude_by_library(const char* first, const char* end, bool above_one) {
-    f64 value = above_one ? INFINITY : 0; // what is left here if the number is out of range
-    std::from_chars(first, end, value);
-    return value;
+// False for a number that is left to the library.
+static VT_INLINE bool quick_magnitude(const Decimal& number, f64* value) {
+    // Both operands are exact, so the one operation rounds correctly (Clinger, 1990).
+    if (VT_LIKELY(number.digits <= 15) && VT_LIKELY(u64(-number.exponent) < count_of(EXACT_POWERS))) {
+        *value = f64(i64(number.mantissa)) / EXACT_POWERS[-number.exponent];
+        return true;
+    }
+    return VT_LIKELY(number.digits <= 19 && u64(number.exponent + MAX_POWER) <= u64(2 * MAX_POWER)) &&
+           VT_LIKELY(number.mantissa != 0) && scale_by_table(number.mantissa, i32(number.exponent), value);
 }
 
-static VT_INLINE f64 decimal_magnitude(const Decimal& number, const char* first) {
-    // Both operands are exact, so the one operation rounds correctly (Clinger, 1990).
-    if (number.digits <= 15 && u64(-number.exponent) < count_of(EXACT_POWERS))
-        return f64(i64(number.mantissa)) / EXACT_POWERS[-number.exponent];
-    usize digits = number.digits;
-    if (digits > 19) digits -= leading_zeros(first, number.end);
-    f64 value = 0;
-    if (VT_LIKELY(digits <= 19 && u64(number.exponent + MAX_POWER) <= u64(2 * MAX_POWER)) &&
-        (number.mantissa == 0 || scale_by_table(number.mantissa, i32(number.exponent), &value)))
-        return value;
-    return magnitude_by_library(first, number.end, number.exponent + i64(digits) > 0);
+// Of the number from `first` to `end`, less its sign.
+static f64 any_magnitude(Decimal number, const char* first, const char* end) {
+    first += number.negative;
+    number.digits -= leading_zeros(first, end);
+    f64 value;
+    if (quick_magnitude(number, &value)) return value;
+    value = number.exponent + i64(number.digits) > 0 ? INFINITY : 0; // stays if the number is out of range
+    std::from_chars(first, end, value);
+    return value;
 }
 
 // The length of the NaN or infinity that the text starts with, as C, Python or JavaScript prints it, or 0.
@@ -155,7 +159,7 @@ static usize non_finite_length(Str text) {
     return 0;
 }
 
-static VT_NOINLINE bool not_a_number(JsonReader* json, const char* expected) {
+static bool not_a_number(JsonReader* json, const char* expected) {
     const char* where = json->at;
     if (const usize length = non_finite_length({where, usize(json->end - where)})) {
         if (!json->lenient) return json_fail(json, where, "%.*s is not allowed in JSON", int(length), where);
@@ -167,22 +171,37 @@ static VT_NOINLINE bool not_a_number(JsonReader* json, const char* expected) {
     return json_mismatch(json, expected);
 }
 
-static VT_NOINLINE bool too_large(JsonReader* json, const char* where) {
-    if (!json->lenient) return json_fail(json, where, "the number is too large");
-    json_count_lapse(&json->non_finite, where);
-    return false;
+template <typename T>
+static VT_NOINLINE bool read_real_general(JsonReader* json, T* value) {
+    const char* where = json->at;
+    Decimal number;
+    const char* end = scan_decimal<false>(where, json->end, &number);
+    if (!end) return not_a_number(json, "a number");
+    json->at = end;
+    const T magnitude = T(any_magnitude(number, where, end));
+    if (magnitude == T(INFINITY)) {
+        if (!json->lenient) return json_fail(json, where, "the number is too large");
+        json_count_lapse(&json->non_finite, where);
+        return false;
+    }
+    *value = number.negative ? -magnitude : magnitude;
+    return true;
 }
 
 template <typename T>
 static VT_INLINE bool read_real(JsonReader* json, T* value) {
-    const char* where = json->at;
-    const Decimal number = scan_decimal(where, json->end);
-    if (VT_UNLIKELY(!number.end)) return not_a_number(json, "a number");
-    json->at = number.end;
-    const f64 magnitude = decimal_magnitude(number, where + number.negative);
-    if (VT_UNLIKELY(T(magnitude) == T(INFINITY))) return too_large(json, where);
-    *value = T(bit_cast<f64>(bit_cast<u64>(magnitude) | u64(number.negative) << 63));
-    return true;
+    if (VT_LIKELY(json->at < json->roomy)) {
+        Decimal number;
+        f64 magnitude;
+        const char* end = scan_decimal<true>(json->at, json->end, &number);
+        // Without a positive exponent it is below 10^19, which any float holds.
+        if (VT_LIKELY(end) && VT_LIKELY(number.exponent <= 0) && quick_magnitude(number, &magnitude)) {
+            *value = T(bit_cast<f64>(bit_cast<u64>(magnitude) | u64(number.negative) << 63));
+            json->at = end;
+            return true;
+        }
+    }
+    return read_real_general(json, value);
 }
 
 bool json_read(JsonReader* json, f64* value) { return read_real(json, value); }
@@ -212,24 +231,25 @@ void json_read(JsonReader* json, f64* values, u32 count) { read_reals(json, valu
 
 static bool read_integer(JsonReader* json, u64 highest, u64* value) {
     const char* where = json->at;
-    const Decimal number = scan_decimal(where, json->end);
-    if (!number.end) {
+    Decimal number;
+    const char* end = scan_decimal<false>(where, json->end, &number);
+    if (!end) {
         const bool is_number = json_kind(json) == JsonKind::Number;
         return is_number ? json_fail(json, where, "malformed number") : json_mismatch(json, "an integer");
     }
-    const f64 magnitude = decimal_magnitude(number, where + number.negative);
-    const Str text = str_sub({where, usize(number.end - where)}, 0, 40);
+    const f64 magnitude = any_magnitude(number, where, end);
+    const Str text = str_sub({where, usize(end - where)}, 0, 40);
     if (number.negative && magnitude != 0) return json_fail(json, where, "%.*s is negative", VT_STR_ARGS(text));
     if (magnitude > f64(highest)) return json_fail(json, where, "%.*s is too large", VT_STR_ARGS(text));
     if (f64(i64(magnitude)) != magnitude) return json_fail(json, where, "%.*s is not an integer", VT_STR_ARGS(text));
-    json->at = number.end;
+    json->at = end;
     *value = u64(i64(magnitude));
     return true;
 }
 
-bool json_read(JsonReader* json, u64* value) { return read_integer(json, (u64(1) << 53) - 1, value); }
+bool json_read_integer_general(JsonReader* json, u64* value) { return read_integer(json, (u64(1) << 53) - 1, value); }
 
-bool json_read_u32_general(JsonReader* json, u32* value) {
+bool json_read_integer_general(JsonReader* json, u32* value) {
     u64 wide = 0;
     if (!read_integer(json, NONE - 1, &wide)) return false;
     *value = u32(wide);
@@ -237,7 +257,9 @@ bool json_read_u32_general(JsonReader* json, u32* value) {
 }
 
 void json_skip_number(JsonReader* json) {
-    if (const char* end = scan_decimal(json->at, json->end).end)
+    Decimal number;
+    if (const char* end = (json->at < json->roomy ? scan_decimal<true>(json->at, json->end, &number)
+                                                  : scan_decimal<false>(json->at, json->end, &number)))
         json->at = end;
     else
         not_a_number(json, "a value");

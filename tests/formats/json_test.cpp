@@ -15,7 +15,7 @@ namespace {
 using namespace std::string_literals;
 
 // The short paths need room after a value, so texts are tried with and without it.
-const std::string ROOM(48, ' ');
+const std::string ROOM(JSON_ROOM + 1, ' ');
 
 struct Json {
     Guarded memory;
