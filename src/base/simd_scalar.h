@@ -300,5 +300,18 @@ inline u8x32 u8x32_repeat(u8x16 a) { return VT_LANES(u8x32, a.v[i % 16]); }
 inline u8x32 u8x32_shuffle(u8x32 table, u8x32 indices) {
     return VT_LANES(u8x32, indices.v[i] & 0x80 ? 0 : table.v[(i & 16) + (indices.v[i] & 15)]);
 }
+inline u8x16 u8x32_low(u8x32 a) { return u8x16_load(a.v); }
+inline u8x16 u8x32_high(u8x32 a) { return u8x16_load(a.v + 16); }
+// u8x16_multiply_add_pairs and u16x8_multiply_add_pairs on each half, with the wider lanes held as bytes.
+inline u8x32 u8x32_multiply_add_pairs(u8x32 a, u8x32 b) {
+    const u16x8 halves[] = {u8x16_multiply_add_pairs(u8x32_low(a), u8x32_low(b)),
+                            u8x16_multiply_add_pairs(u8x32_high(a), u8x32_high(b))};
+    return u8x32_load(halves);
+}
+inline u8x32 u8x32_multiply_add_word_pairs(u8x32 a, u8x32 b) {
+    const i32x4 halves[] = {u16x8_multiply_add_pairs(u16x8_load(a.v), u16x8_load(b.v)),
+                            u16x8_multiply_add_pairs(u16x8_load(a.v + 16), u16x8_load(b.v + 16))};
+    return u8x32_load(halves);
+}
 
 } // namespace vt::simd_scalar

@@ -267,5 +267,9 @@ VT_TARGET_AVX2 inline u8x32 u8x32_repeat(u8x16 a) { return {_mm256_broadcastsi12
 VT_TARGET_AVX2 inline u8x32 u8x32_shuffle(u8x32 table, u8x32 indices) {
     return {_mm256_shuffle_epi8(table.v, indices.v)};
 }
+VT_TARGET_AVX2 inline u8x16 u8x32_low(u8x32 a) { return {_mm256_castsi256_si128(a.v)}; }
+VT_TARGET_AVX2 inline u8x16 u8x32_high(u8x32 a) { return {_mm256_extracti128_si256(a.v, 1)}; }
+VT_TARGET_AVX2 inline u8x32 u8x32_multiply_add_pairs(u8x32 a, u8x32 b) { return {_mm256_maddubs_epi16(a.v, b.v)}; }
+VT_TARGET_AVX2 inline u8x32 u8x32_multiply_add_word_pairs(u8x32 a, u8x32 b) { return {_mm256_madd_epi16(a.v, b.v)}; }
 
 } // namespace vt::simd_x86

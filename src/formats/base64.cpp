@@ -47,6 +47,27 @@ constexpr u8 GATHER[16] = {2, 1, 0, 6, 5, 4, 10, 9, 8, 14, 13, 12, 0x80, 0x80, 0
 } // namespace
 
 // The kernels return how many characters they decoded.
+VT_KERNEL_AVX2 static usize decode_avx2(Str text, u8* out) {
+    const u8x32 by_high_nibble = u8x32_repeat(u8x16_load(TABLES.by_high_nibble));
+    const u8x32 by_low_nibble = u8x32_repeat(u8x16_load(TABLES.by_low_nibble));
+    const u8x32 offsets = u8x32_repeat(u8x16_load(TABLES.offsets)), gather = u8x32_repeat(u8x16_load(GATHER));
+    const u8x32 join_bytes = u8x32_repeat(u8x16_load(JOIN_BYTES)), join_words = u8x32_repeat(u8x16_load(JOIN_WORDS));
+    usize done = 0;
+    for (; text.count - done >= 32; done += 32, out += 24) {
+        const u8x32 block = u8x32_load(text.data + done);
+        const u8x32 high = u8x32_shift_right<4>(block);
+        const u8x32 foreign =
+            u8x32_shuffle(by_high_nibble, high) & u8x32_shuffle(by_low_nibble, block & u8x32_splat(15));
+        if (u8x32_mask(u8x32_equal(foreign, u8x32_zero())) != 0xffffffff) break;
+        const u8x32 values = block + u8x32_shuffle(offsets, high + u8x32_equal(block, u8x32_splat('/')));
+        const u8x32 groups = u8x32_multiply_add_word_pairs(u8x32_multiply_add_pairs(values, join_bytes), join_words);
+        const u8x32 bytes = u8x32_shuffle(groups, gather);
+        u8x16_store(out, u8x32_low(bytes));
+        u8x16_store(out + 12, u8x32_high(bytes));
+    }
+    return done;
+}
+
 VT_KERNEL_SSSE3 static usize decode_ssse3(Str text, u8* out) {
     usize done = 0;
     for (; text.count - done >= 16; done += 16, out += 12) {
@@ -81,7 +102,8 @@ usize base64_decode_scalar(Str text, u8* out) {
 }
 
 usize base64_decode(Str text, u8* out) {
-    const usize done = cpu_has_ssse3() ? decode_ssse3(text, out) : 0;
+    usize done = cpu_has_avx2() ? decode_avx2(text, out) : 0;
+    if (cpu_has_ssse3()) done += decode_ssse3(str_sub(text, done), out + done / 4 * 3);
     const usize rest = base64_decode_scalar(str_sub(text, done), out + done / 4 * 3);
     return rest == NOT_FOUND ? NOT_FOUND : done / 4 * 3 + rest;
 }

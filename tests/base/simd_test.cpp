@@ -233,6 +233,10 @@ AVX2(u8x32_shift_left<3>(u8x32_load(a)))
 AVX2(u8x32_mask(u8x32_load(a)))
 AVX2(u8x32_repeat(u8x16_load(a)))
 AVX2(u8x32_shuffle(u8x32_load(a), u8x32_load(b)))
+AVX2(u8x32_low(u8x32_load(a)))
+AVX2(u8x32_high(u8x32_load(a)))
+AVX2(u8x32_multiply_add_pairs(u8x32_load(a), u8x32_load(b)))
+AVX2(u8x32_multiply_add_word_pairs(u8x32_load(a), u8x32_load(b)))
 
 // clang-format on
 

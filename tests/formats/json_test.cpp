@@ -351,7 +351,7 @@ TEST(Base64, DecodesEveryLength) {
 }
 
 TEST(Base64, SimdAgreesWithScalarOnEveryByte) {
-    for (usize position : {0, 17, 31, 45, 70, 100}) {
+    for (usize position : {0, 17, 31, 45, 70, 100, 115}) {
         for (int byte = 0; byte < 256; byte++) {
             std::string text(120, 'Q');
             text[position] = char(byte);
