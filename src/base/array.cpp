@@ -1,5 +1,7 @@
 #include "base/array.h"
 
+#include "base/pages.h"
+
 namespace vt {
 
 void* array_grow_storage(void* data, usize count, usize* capacity, usize needed, usize item_size, usize alignment) {
@@ -13,7 +15,9 @@ void* array_grow_storage(void* data, usize count, usize* capacity, usize needed,
         memcpy(storage, data, count * item_size);
         free(data);
     }
-    if (storage) *capacity = grown;
+    if (!storage) return nullptr;
+    pages_advise_huge(static_cast<u8*>(storage), size);
+    *capacity = grown;
     return storage;
 }
 

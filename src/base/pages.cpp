@@ -27,6 +27,20 @@ u8* pages_allocate(usize size) {
     return mapped + lead;
 }
 
+static void advise(u8* memory, usize size, int advice) {
+    const usize lead = reinterpret_cast<uintptr_t>(memory) % page_size();
+    madvise(memory - lead, lead + size, advice);
+}
+
+void pages_prefault(u8* memory, usize size) {
+    constexpr int POPULATE_WRITE = 23; // since Linux 5.14, and missing from older headers
+    if (size >= 64 * KIB) advise(memory, size, POPULATE_WRITE);
+}
+
+void pages_advise_huge(u8* memory, usize size) {
+    if (size >= 2 * HUGE_PAGE_SIZE) advise(memory, size, MADV_HUGEPAGE);
+}
+
 void pages_free(u8* pages, usize size) {
     if (pages) munmap(pages, max<usize>(size, 1));
 }

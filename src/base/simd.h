@@ -45,6 +45,12 @@ using namespace simd_x86;
 using namespace simd_scalar;
 #endif
 
+// For a pass over more memory than the cache holds: the processor's own prefetching stops at the end of each page. The
+// address need not be valid.
+VT_INLINE void prefetch_ahead(const void* at) {
+    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(at) + 4 * KIB));
+}
+
 // u8x16_shuffle for a kernel that is compiled both with and without SSSE3.
 template <bool SSSE3>
 VT_INLINE u8x16 u8x16_lookup(u8x16 table, u8x16 indices) {

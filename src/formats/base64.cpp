@@ -54,6 +54,8 @@ VT_KERNEL_AVX2 static usize decode_avx2(Str text, u8* out) {
     const u8x32 join_bytes = u8x32_repeat(u8x16_load(JOIN_BYTES)), join_words = u8x32_repeat(u8x16_load(JOIN_WORDS));
     usize done = 0;
     for (; text.count - done >= 32; done += 32, out += 24) {
+        prefetch_ahead(text.data + done);
+        prefetch_ahead(out);
         const u8x32 block = u8x32_load(text.data + done);
         const u8x32 high = u8x32_shift_right<4>(block);
         const u8x32 foreign =

@@ -409,6 +409,8 @@ static bool check_nodes(Validator* v, u32* parents) {
     const Array<GltfNode>& nodes = v->gltf->nodes;
     memset(parents, 0xff, nodes.count * sizeof(u32));
     return check_each(nullptr, "nodes", nodes, [&](const Place& place, GltfNode& node) {
+        prefetch_ahead(&node.name);
+        prefetch_ahead(&node.mesh);
         return check_node(v, place, &node) && check_each(&place, "children", node.children, [&](Place at, u32 child) {
                    if (!check_index(v, at, child, nodes.count, "node")) return false;
                    if (parents[child] != NONE)

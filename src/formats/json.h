@@ -196,6 +196,7 @@ VT_INLINE bool json_enter(JsonReader* json) {
 template <char CLOSE>
 VT_INLINE bool json_advance(JsonReader* json) {
     const char* at = json->at;
+    prefetch_ahead(at);
     if (VT_LIKELY(at < json->roomy)) {
         if (VT_LIKELY(*at == ',')) {
             at = json_skip_gap(at + 1);

@@ -13,7 +13,7 @@ static const char* skip_plain(const char* at, const char* end) {
         // Data URIs run to many megabytes.
         while (end - at >= 64 && !u8x16_mask(json_string_stops(at) | json_string_stops(at + 16) |
                                              json_string_stops(at + 32) | json_string_stops(at + 48)))
-            at += 64;
+            prefetch_ahead(at += 64);
     }
     while (at < end && *at != '"' && *at != '\\' && i8(*at) >= ' ') at++;
     return at;

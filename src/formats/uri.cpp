@@ -1,5 +1,6 @@
 #include "formats/uri.h"
 
+#include "base/pages.h"
 #include "formats/base64.h"
 
 namespace vt {
@@ -47,6 +48,7 @@ bool uri_data_decode(Str uri, u8* out, Bytes* payload, Error* error) {
         *payload = {out, uri_percent_decode(text, reinterpret_cast<char*>(out))};
         return true;
     }
+    pages_prefault(out, base64_capacity(text.count));
     usize size = base64_decode(text, out);
     if (size == NOT_FOUND && str_find(text, '%') != NOT_FOUND) {
         // Some writers escape '+', '/' and '=' as they would in any other URI.
