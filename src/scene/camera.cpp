@@ -106,7 +106,7 @@ View framer_finish(const Framer& framer, DVec3 origin) {
     if (point) size = max(1.0, distance_from_origin);
 
     // The eye stays clear of something long and thin that points at it.
-    f64 eye_z = outline.front + size * (point ? 1 : 0.1);
+    f64 eye_z = outline.front + size * (point ? 1 : 0.02);
     for (u32 axis = 0; axis < 2; axis++) eye_z = max(eye_z, 0.5 * width(axis, SLOPES - 1) / framer.slopes[axis]);
 
     View view = framer.view;
