@@ -9,7 +9,7 @@
 namespace vt {
 namespace {
 
-constexpr u64 FILTER_VERSION = 1; // part of the cache's key: raise it whenever the texels of a panorama would change
+constexpr u64 FILTER_VERSION = 2; // part of the cache's key: raise it whenever the texels of a panorama would change
 constexpr u32 CHAIN_LEVELS = SPECULAR_LEVELS / 2;
 
 // The sizes of an environment's maps, and the care with which they are filtered.
@@ -22,9 +22,9 @@ struct Recipe {
 
 constexpr Recipe CONSTANT_RECIPE = {1, {8, 8}, 1};
 // The studio is soft, and is made at every start.
-constexpr Recipe STUDIO_RECIPE = {128, {64, 64}, 16, 0.9f};
+constexpr Recipe STUDIO_RECIPE = {128, {64, 64}, 16, 1};
 
-Recipe panorama_recipe(u32 radiance_size) { return {radiance_size, {min(radiance_size, 256u), 128}, 32, 0.45f}; }
+Recipe panorama_recipe(u32 radiance_size) { return {radiance_size, {min(radiance_size, 256u), 128}, 32, 0.6f}; }
 
 // The least at which a texel in the middle of a face is no wider than a pixel.
 u32 panorama_cube_size(const HdrImage& image) {
@@ -56,7 +56,8 @@ bool environment_allocate(Environment* environment, Storage* storage, Arena* are
                                                      {&environment->diffuse, &storage->diffuse}};
     usize total = 0;
     for (const auto& [map, texels] : maps) total += texels_before_level(map->size, map->levels);
-    HalfTexel* next = reinterpret_cast<HalfTexel*>(arena_push_bytes_uninit(arena, total * sizeof(HalfTexel), CACHE_LINE));
+    HalfTexel* next =
+        reinterpret_cast<HalfTexel*>(arena_push_bytes_uninit(arena, total * sizeof(HalfTexel), CACHE_LINE));
     if (!next) return false;
     storage->all = {next, total};
     for (const auto& [map, texels] : maps) {
@@ -139,7 +140,8 @@ bool read_cached(Environment* environment, Arena* arena, const Cache* cache, Cac
     defer { cache_release(&entry); };
     if (entry.label.count != sizeof(CacheLabel)) return false;
     const CacheLabel label = load_unaligned<CacheLabel>(entry.label.data);
-    if (!is_power_of_two(label.radiance_size) || label.radiance_size < 128 || label.radiance_size > CUBE_MAX_SIZE) return false;
+    if (!is_power_of_two(label.radiance_size) || label.radiance_size < 128 || label.radiance_size > CUBE_MAX_SIZE)
+        return false;
     if (!isnormal(label.scale) || label.scale < 0) return false;
 
     const ArenaMark mark = arena_mark(arena);
@@ -173,15 +175,18 @@ bool load_file(Environment* environment, Arena* arena, const char* path, const C
 
 } // namespace
 
-bool environment_load(Environment* environment, Arena* arena, const char* name, const Cache* cache, Pool* pool, Error* error) {
+bool environment_load(Environment* environment, Arena* arena, const char* name, const Cache* cache, Pool* pool,
+                      Error* error) {
     if (strcmp(name, "studio") == 0) return make_studio(environment, arena, pool) || fail_memory(error);
     if (strcmp(name, "white") == 0) return make_constant(environment, arena, 1) || fail_memory(error);
     if (strcmp(name, "none") == 0) return make_constant(environment, arena, 0) || fail_memory(error);
     return load_file(environment, arena, name, cache, pool, error);
 }
 
-bool environment_from_panorama(Environment* environment, Arena* arena, const HdrImage& image, Pool* pool, Error* error) {
-    if (image.width == 0 || image.height == 0) return fail(error, ErrorCode::InvalidArgument, "the panorama has no pixels");
+bool environment_from_panorama(Environment* environment, Arena* arena, const HdrImage& image, Pool* pool,
+                               Error* error) {
+    if (image.width == 0 || image.height == 0)
+        return fail(error, ErrorCode::InvalidArgument, "the panorama has no pixels");
     Storage storage;
     return make_panorama(environment, &storage, arena, image, pool) || fail_memory(error);
 }

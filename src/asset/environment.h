@@ -44,7 +44,8 @@ inline f32 specular_level_roughness(u32 level) {
 
 // `name` is "studio", "white", "none" or the path of an equirectangular Radiance .hdr file. The texels live in `arena`.
 // Files go through `cache`, which may be null.
-bool environment_load(Environment* environment, Arena* arena, const char* name, const Cache* cache, Pool* pool, Error* error);
+bool environment_load(Environment* environment, Arena* arena, const char* name, const Cache* cache, Pool* pool,
+                      Error* error);
 
 // From an equirectangular picture: u = 0.5 + atan2(z, x) / 2 pi, and v = acos(y) / pi from the top row. Its values are
 // finite and not negative, as a Radiance file's are.

@@ -19,7 +19,8 @@ void light_cube_reduce(const LightCube& cube, Pool* pool) {
                 const Vec4* upper = cube.levels[level - 1] + 4 * size * row;
                 const Vec4* lower = upper + 2 * size;
                 for (usize x = 0; x < size; x++)
-                    cube.levels[level][row * size + x] = (upper[2 * x] + upper[2 * x + 1]) + (lower[2 * x] + lower[2 * x + 1]);
+                    cube.levels[level][row * size + x] =
+                        (upper[2 * x] + upper[2 * x + 1]) + (lower[2 * x] + lower[2 * x + 1]);
             }
         });
     }

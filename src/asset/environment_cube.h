@@ -48,7 +48,9 @@ inline Vec3 cube_direction(usize face, f32 x, f32 y, u32 size) {
 }
 
 // The solid angle of a unit of a face's area, from the inverse of its distance to the centre.
-VT_INLINE f32x4 cube_solid_angle(f32x4 inverse_distance) { return inverse_distance * inverse_distance * inverse_distance; }
+VT_INLINE f32x4 cube_solid_angle(f32x4 inverse_distance) {
+    return inverse_distance * inverse_distance * inverse_distance;
+}
 
 constexpr usize cube_texel_count(u32 size) { return usize(6) * size * size; }
 

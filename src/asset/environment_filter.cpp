@@ -8,9 +8,9 @@ namespace {
 
 constexpr u32 TILE = 8;
 constexpr u32 LIST_CAPACITY = 512;
-constexpr f32 LOBE_WIDTH = 1.3f;      // from the peak to half of it, in radians for each unit of alpha
-constexpr f32 WIDEST_LOBE = 0.35f;    // any lobe bends at least this sharply, at its horizon
-constexpr f32 LOPSIDED = 0.06f;       // the distance between a patch's two centres, over its size, that is worth a point
+constexpr f32 LOBE_WIDTH = 1.3f;   // from the peak to half of it, in radians for each unit of alpha
+constexpr f32 WIDEST_LOBE = 0.35f; // any lobe bends at least this sharply, at its horizon
+constexpr f32 LOPSIDED = 0.06f;    // the distance between a patch's two centres, over its size, that is worth a point
 
 struct PatchAddress {
     u32 level, row, x; // rows run through all six faces
@@ -56,12 +56,12 @@ struct Tile {
     PointGroup points[LIST_CAPACITY / 4];
 };
 
-// Up to a factor: the GGX distribution at the half vector, times Smith's masking, which is what the BRDF times the
-// cosine comes to when the view is along the normal.
+// With the view along the normal, the BRDF times the cosine is the GGX distribution times Smith's masking. But masking
+// ends abruptly at the horizon, and from any other view that edge shows as a ring around a sun. So it gives way to
+// c (2 - c), which fades gently and is closer to it than the usual c.
 VT_INLINE f32x4 ggx_weight(f32x4 cosine, f32 alpha_squared) {
     const f32x4 spread = (f32x4_splat(1) - cosine) * (0.5f - 0.5f * alpha_squared) + f32x4_splat(alpha_squared);
-    const f32x4 masking = cosine + f32x4_sqrt(cosine * cosine * (1 - alpha_squared) + f32x4_splat(alpha_squared));
-    return cosine / (spread * spread * masking);
+    return cosine * (f32x4_splat(2) - cosine) / (spread * spread);
 }
 
 template <bool GGX>

@@ -10,13 +10,15 @@ constexpr f32 SAMPLES_PER_PIXEL = 4;
 constexpr u32 MAX_SAMPLES = 16; // along a texel's side
 
 // In turns, from -0.5 to 0.5. The polynomial is Abramowitz and Stegun's 4.4.49.
-f32x4 atan2_turns(f32x4 y, f32x4 x) {
+VT_INLINE f32x4 atan2_turns(f32x4 y, f32x4 x) {
     const f32x4 across = f32x4_abs(x), up = f32x4_abs(y);
     const f32x4 ratio = f32x4_min(across, up) / f32x4_max(f32x4_max(across, up), f32x4_splat(FLT_MIN));
-    constexpr f32 TERMS[] = {0.0028662257f,  -0.0161657367f, 0.0429096138f,  -0.0752896400f, 0.1065626393f,
-                             -0.1420889944f, 0.1999355085f,  -0.3333314528f, 1};
+    constexpr f32 TERMS[] = {0.0028662257f,  -0.0161657367f, 0.0429096138f,
+                             -0.0752896400f, 0.1065626393f,  -0.1420889944f,
+                             0.1999355085f,  -0.3333314528f, 1};
     f32x4 series = f32x4_zero();
-    for (f32 term : TERMS) series = series * ratio * ratio + f32x4_splat(term);
+    const f32x4 squared = ratio * ratio;
+    for (f32 term : TERMS) series = series * squared + f32x4_splat(term);
     f32x4 turns = series * ratio * (0.5f / PI);
     turns = f32x4_select(f32x4_less(across, up), f32x4_splat(0.25f) - turns, turns);
     turns = f32x4_select(f32x4_less(x, f32x4_zero()), f32x4_splat(0.5f) - turns, turns);
@@ -42,13 +44,15 @@ void add_samples(const HdrImage& image, const CubePoint<f32x4>& point, f32x4 wei
     f32x4_store(weight, weights);
 
     for (usize lane = 0; lane < 4; lane++) {
-        const u32 left = min(columns[lane] - 1, image.width - 1), right = columns[lane] < image.width ? columns[lane] : 0;
+        const u32 left = min(columns[lane] - 1, image.width - 1),
+                  right = columns[lane] < image.width ? columns[lane] : 0;
         auto read_row = [&](u32 row) {
             const f32* pixels = image.rgb + usize(3) * image.width * min(row, image.height - 1);
             return load_pixel(pixels, left) * (1 - across[lane]) + load_pixel(pixels, right) * across[lane];
         };
         const f32 lower_weight = weight[lane] * down[lane];
-        sums[lane] = sums[lane] + read_row(max(rows[lane], 1u) - 1) * (weight[lane] - lower_weight) + read_row(rows[lane]) * lower_weight;
+        sums[lane] = sums[lane] + read_row(max(rows[lane], 1u) - 1) * (weight[lane] - lower_weight) +
+                     read_row(rows[lane]) * lower_weight;
     }
 }
 
@@ -69,7 +73,8 @@ void fill_row(const LightCube& cube, const HdrImage& image, f32 factor, u32 samp
             }
         }
         for (usize lane = 0; lane < 4; lane++)
-            cube.levels[0][row * cube.size + x + lane] = to_vec4(to_vec3(to_vec4(sums[lane] * factor)), to_vec4(solid_angles)[lane]);
+            cube.levels[0][row * cube.size + x + lane] =
+                to_vec4(to_vec3(to_vec4(sums[lane] * factor)), to_vec4(solid_angles)[lane]);
     }
 }
 

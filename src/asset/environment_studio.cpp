@@ -1,5 +1,6 @@
 // The built-in environment: a grey photographer's studio. Softboxes stand all round it, with dark walls between them,
-// so that a metal shows a highlight and a shade from every side. It is meant to go with a sun from the upper front left.
+// so that a metal shows a highlight and a shade from every side. It is meant to go with a sun from the upper front
+// left.
 #include "asset/environment_cube.h"
 
 namespace vt {
@@ -15,16 +16,16 @@ struct Softbox {
 constexpr Softbox SOFTBOXES[] = {
     {-42, 28, 40, 32, 4.2f},  // key
     {58, 12, 34, 50, 1.9f},   // fill
-    {148, 20, 18, 56, 4.6f},  // rim
+    {148, 20, 18, 56, 4.2f},  // rim
     {-122, 14, 20, 52, 2.9f}, // second rim
-    {10, 80, 46, 38, 3.0f},   // top
+    {10, 80, 46, 38, 2.8f},   // top
     {-8, -30, 64, 24, 0.5f},  // a card that lifts the shadows in front
     {-170, -26, 48, 22, 0.4f} // and one behind
 };
 constexpr f32 EDGE_SOFTNESS = 0.05f; // half the width of a softbox's edge, as a tangent
 constexpr f32 HOT_SPOT = 0.2f;       // how much dimmer a softbox is at the middle of a side than at its centre
 
-constexpr f32 FLOOR_BELOW = 0.22f, FLOOR_AT_WALL = 0.42f, WALL_AT_FLOOR = 0.3f, CEILING = 0.58f;
+constexpr f32 FLOOR_BELOW = 0.16f, FLOOR_AT_WALL = 0.36f, WALL_AT_FLOOR = 0.14f, CEILING = 0.44f;
 
 struct Panel {
     Vec3 facing, right, up; // the last two divided by half the size
@@ -39,7 +40,11 @@ Panel panel_make(const Softbox& box) {
     const Vec3 right = {cosf(azimuth), 0, -sinf(azimuth)};
     const Vec2 half_size = {tanf(radians(box.width / 2)), tanf(radians(box.height / 2))};
     const Vec2 corner = half_size + Vec2{EDGE_SOFTNESS, EDGE_SOFTNESS};
-    return {facing, right / half_size.x, cross(facing, right) / half_size.y, half_size / EDGE_SOFTNESS, box.radiance,
+    return {facing,
+            right / half_size.x,
+            cross(facing, right) / half_size.y,
+            half_size / EDGE_SOFTNESS,
+            box.radiance,
             1 / sqrtf(1 + dot(corner, corner))};
 }
 
@@ -55,7 +60,8 @@ f32x4 panel_radiance(const Panel& panel, const CubePoint<f32x4>& direction) {
     const f32x4 one = f32x4_splat(1), cosine = along(direction, panel.facing);
     const f32x4 inside = f32x4_less(f32x4_splat(panel.least_cosine), cosine);
     if (f32x4_mask(inside) == 0) return f32x4_zero();
-    const f32x4 x = f32x4_abs(along(direction, panel.right) / cosine), y = f32x4_abs(along(direction, panel.up) / cosine);
+    const f32x4 x = f32x4_abs(along(direction, panel.right) / cosine),
+                y = f32x4_abs(along(direction, panel.up) / cosine);
     const f32x4 cover = smooth_edge((one - x) * panel.sharpness.x) * smooth_edge((one - y) * panel.sharpness.y);
     return inside & (cover * (one - (x * x + y * y) * HOT_SPOT) * panel.radiance);
 }

@@ -81,7 +81,8 @@ struct SharedReach {
 template <typename T>
 void atomic_raise(std::atomic<T>* shared, T value) {
     T seen = shared->load(std::memory_order_relaxed);
-    while (value > seen && !shared->compare_exchange_weak(seen, value, std::memory_order_relaxed)) {}
+    while (value > seen && !shared->compare_exchange_weak(seen, value, std::memory_order_relaxed)) {
+    }
 }
 
 Reach reach_none() {
@@ -197,7 +198,8 @@ void visit_seeds(Search* search) {
             u32 owners[4];
             i32x4_store(owners, owner);
             for (usize lane = 0; lane < 4; lane++)
-                if (owners[lane] != NONE) atomic_raise(&keys[4 * group + lane], seed_key(to_vec4(best)[lane], owners[lane]));
+                if (owners[lane] != NONE)
+                    atomic_raise(&keys[4 * group + lane], seed_key(to_vec4(best)[lane], owners[lane]));
         }
     });
     for (const std::atomic<u64>& key : keys)
@@ -213,7 +215,8 @@ f32 placement_excess(const Search& search, usize placement) {
     if (aabb_is_empty(box)) return 0;
     f32x4 excess = f32x4_zero();
     for (usize group = 0; group < search.directions.groups; group++)
-        excess = f32x4_max(box_reach(search.directions, group, box) - f32x4_load(search.seeded.along + 4 * group), excess);
+        excess =
+            f32x4_max(box_reach(search.directions, group, box) - f32x4_load(search.seeded.along + 4 * group), excess);
     const Vec4 lanes = to_vec4(excess);
     const f32 most = max(max(lanes.x, lanes.y), max(lanes.z, lanes.w));
     return most > 0 && !is_seed(search, placement) ? most : 0;

@@ -1,5 +1,5 @@
-// Gathers a pose's triangles and instances, has bvh_split shape them into trees, and writes those as cells. The top tree
-// holds both kinds of item, so a scene with nothing worth sharing simply has no instances.
+// Gathers a pose's triangles and instances, has bvh_split shape them into trees, and writes those as cells. The top
+// tree holds both kinds of item, so a scene with nothing worth sharing simply has no instances.
 #include "scene/bvh.h"
 
 #include "base/array.h"
@@ -60,7 +60,8 @@ bool can_share(const Pose& pose, usize index) {
         if (pose.weights[placement.first_weight + i] != 0) return false;
     const DAffine matrix = transform_to_daffine(pose.transforms[index]);
     const f64 volume = length(matrix.columns[0]) * length(matrix.columns[1]) * length(matrix.columns[2]);
-    return fabs(daffine_determinant(matrix)) > 1e-3 * volume && transform_is_finite(transform_from_daffine(daffine_inverse(matrix)));
+    return fabs(daffine_determinant(matrix)) > 1e-3 * volume &&
+           transform_is_finite(transform_from_daffine(daffine_inverse(matrix)));
 }
 
 bool choose_shared_meshes(Builder* builder) {
@@ -73,7 +74,8 @@ bool choose_shared_meshes(Builder* builder) {
 
     for (usize mesh = 0; mesh < model.meshes.count; mesh++) {
         const Range range = model.meshes[mesh].primitives;
-        for (u32 i = 0; i < range.count; i++) builder->mesh_triangles[mesh] += traced_triangles(*builder, range.first + i);
+        for (u32 i = 0; i < range.count; i++)
+            builder->mesh_triangles[mesh] += traced_triangles(*builder, range.first + i);
     }
     u64 drawn = 0;
     for (usize i = 0; i < placements.count; i++)
@@ -126,7 +128,8 @@ void read_corners(const Builder& builder, const Source& source, usize triangle, 
     const u32* geometry = builder.model.geometry.data;
     for (usize i = 0; i < 3; i++) {
         const usize vertex = geometry[primitive.indices + 3 * triangle + i];
-        corners[i] = source.posed ? source.posed[vertex] : load_unaligned<Vec3>(geometry + primitive.positions + 3 * vertex);
+        corners[i] =
+            source.posed ? source.posed[vertex] : load_unaligned<Vec3>(geometry + primitive.positions + 3 * vertex);
     }
 }
 
@@ -139,25 +142,27 @@ void make_items(const Builder& builder, u32 index) {
         return;
     }
     if (source.posed) pose_positions(builder.pose, source.placement, source.primitive, source.posed);
-    parallel_for(builder.pool, Priority::Normal, traced_triangles(builder, source.primitive), 16384, [&](usize begin, usize end) {
-        for (usize triangle = begin; triangle < end; triangle++) {
-            Vec3 c[3];
-            read_corners(builder, source, triangle, c);
-            // Clamping also removes NaN, from a skin whose joints overflow.
-            const Vec3 limit = vec3_splat(1e37f);
-            items[triangle] = {min(max(min(min(c[0], c[1]), c[2]), -limit), limit), index,
-                               max(min(max(max(c[0], c[1]), c[2]), limit), -limit), u32(triangle)};
-        }
-    });
+    parallel_for(builder.pool, Priority::Normal, traced_triangles(builder, source.primitive), 16384,
+                 [&](usize begin, usize end) {
+                     for (usize triangle = begin; triangle < end; triangle++) {
+                         Vec3 c[3];
+                         read_corners(builder, source, triangle, c);
+                         // Clamping also removes NaN, from a skin whose joints overflow.
+                         const Vec3 limit = vec3_splat(1e37f);
+                         items[triangle] = {min(max(min(min(c[0], c[1]), c[2]), -limit), limit), index,
+                                            max(min(max(max(c[0], c[1]), c[2]), limit), -limit), u32(triangle)};
+                     }
+                 });
 }
 
 bool shape_trees(Builder* builder) {
     builder->items = arena_push_uninit<BvhItem>(&builder->work, builder->item_count);
     BvhBranch* branches = arena_push_uninit<BvhBranch>(&builder->work, builder->item_count + builder->trees.count);
     if (!builder->items || !branches) return false;
-    parallel_for(builder->pool, Priority::Normal, builder->sources.count, 1 + builder->sources.count / 1024, [&](usize begin, usize end) {
-        for (usize source = begin; source < end; source++) make_items(*builder, u32(source));
-    });
+    parallel_for(builder->pool, Priority::Normal, builder->sources.count, 1 + builder->sources.count / 1024,
+                 [&](usize begin, usize end) {
+                     for (usize source = begin; source < end; source++) make_items(*builder, u32(source));
+                 });
     const u32 max_depth = builder->trees.count > 1 ? BVH_MAX_DEPTH / 2 : BVH_MAX_DEPTH;
     parallel_for(builder->pool, Priority::Normal, builder->trees.count, 1, [&](usize index, usize) {
         Tree& tree = builder->trees[index];
@@ -192,12 +197,14 @@ void write_leaf(const Builder& builder, const BvhItem& item, u32 first_child, u3
     if (item.triangle == NONE) {
         const Tree& tree = builder.trees[builder.mesh_trees[builder.pose.placements[source.placement].mesh]];
         builder.cells[first_child - 1].links[place] = {tree.root_cell, source.placement};
-        cell->instance = transform_from_daffine(daffine_inverse(transform_to_daffine(builder.pose.transforms[source.placement])));
+        cell->instance =
+            transform_from_daffine(daffine_inverse(transform_to_daffine(builder.pose.transforms[source.placement])));
         return;
     }
     Vec3 c[3];
     read_corners(builder, source, item.triangle, c);
-    cell->triangle = {{c[0].x, c[1].x, c[2].x}, {c[0].y, c[1].y, c[2].y}, {c[0].z, c[1].z, c[2].z}, source.placement, source.primitive, item.triangle};
+    cell->triangle = {{c[0].x, c[1].x, c[2].x}, {c[0].y, c[1].y, c[2].y}, {c[0].z, c[1].z, c[2].z},
+                      source.placement,         source.primitive,         item.triangle};
 }
 
 struct Subtree {
@@ -248,7 +255,8 @@ bool write_trees(Builder* builder, Bvh* bvh, Arena* arena) {
     if (!builder->cells) return false;
     parallel_for(builder->pool, Priority::Normal, builder->trees.count, 1, [&](usize index, usize) {
         const Tree& tree = builder->trees[index];
-        write_subtree(*builder, tree.shape, {tree.shape.root, 0, u32(tree.shape.items.count), tree.root_cell, tree.root_cell + 1});
+        write_subtree(*builder, tree.shape,
+                      {tree.shape.root, 0, u32(tree.shape.items.count), tree.root_cell, tree.root_cell + 1});
     });
     *bvh = {{builder->cells, cell_count}, builder->trees.count > 1};
     return true;

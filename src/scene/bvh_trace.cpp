@@ -25,7 +25,8 @@ Ray ray_make(Vec3 origin, Vec3 direction) {
     const Vec3 along = axis / dot(axis, direction);
     Vec3 inverse;
     for (usize i = 0; i < 3; i++) inverse[i] = (direction[i] < 0 ? -1.0f : 1.0f) / max(size[i], longest * 1e-12f);
-    return {origin, inverse, zxy(axis) - along * dot(zxy(axis), direction), yzx(axis) - along * dot(yzx(axis), direction), along};
+    return {origin, inverse, zxy(axis) - along * dot(zxy(axis), direction),
+            yzx(axis) - along * dot(yzx(axis), direction), along};
 }
 
 f32x4 bytes_to_floats(u32 word) {
@@ -123,7 +124,8 @@ BvhHit bvh_trace(const Bvh& bvh, const Line& line, f32 t_min, f32 t_max, bool an
             const BvhLink link = bvh.cells[queue.first_child - 1].links[place];
             next = {link.root, BVH_NODE * 4, 0};
             placement = link.placement;
-            ray = ray_make(transform_point(cell.instance, line.origin), transform_direction(cell.instance, line.direction));
+            ray = ray_make(transform_point(cell.instance, line.origin),
+                           transform_direction(cell.instance, line.direction));
             world_depth = depth + (queue.children != 0 ? 1 : 0);
         }
         if (next.children != 0) {

@@ -5,7 +5,7 @@
 namespace vt {
 namespace {
 
-constexpr f64 FRAME_FILL = 0.9;    // of the picture's width or height, whichever is tighter
+constexpr f64 FRAME_FILL = 0.9;     // of the picture's width or height, whichever is tighter
 constexpr f32 FRAME_SLACK = 0.002f; // of the scene's size: a pixel or two
 constexpr u32 ANIMATION_SAMPLES = 32;
 constexpr u64 ANIMATION_SAMPLE_BUDGET = 20'000'000; // triangles posed; fewer samples are taken of a larger scene
@@ -25,9 +25,9 @@ void view_orient(View* view, DVec3 back, DVec3 up) {
     view->up = cross(view->back, view->right);
 }
 
-// A plane through the eye with slope s, x = s * depth, touches the model where dot(right + s * back, vertex) is largest.
-// So the reach along four such directions gives the tightest frustum exactly. Gentler slopes serve to centre the axis
-// that has room to spare; reach is convex in the slope, so interpolating between them errs on the safe side.
+// A plane through the eye with slope s, x = s * depth, touches the model where dot(right + s * back, vertex) is
+// largest. So the reach along four such directions gives the tightest frustum exactly. Gentler slopes serve to centre
+// the axis that has room to spare; reach is convex in the slope, so interpolating between them errs on the safe side.
 constexpr u32 SLOPES = 3;
 
 struct Outline {
@@ -100,7 +100,8 @@ View framer_finish(const Framer& framer, DVec3 origin) {
     auto width = [&](u32 axis, u32 step) { return f64(outline.sides[axis][0][step]) + outline.sides[axis][1][step]; };
     const f64 middle_z = 0.5 * (f64(outline.front) - outline.behind);
     f64 size = max(f64(outline.front) + outline.behind, max(width(0, 0), width(1, 0)));
-    const f64 distance_from_origin = max(fabs(middle_z), max<f64>(fabsf(outline.sides[0][0][0]), fabsf(outline.sides[1][0][0])));
+    const f64 distance_from_origin =
+        max(fabs(middle_z), max<f64>(fabsf(outline.sides[0][0][0]), fabsf(outline.sides[1][0][0])));
     // A point has no size but rounding, and is shown as if it had a size of one.
     const bool point = !(size > distance_from_origin * FLT_EPSILON);
     if (point) size = max(1.0, distance_from_origin);
@@ -145,7 +146,8 @@ DepthRange fit_depth(const View& view, DVec3 eye, const Aabb& bounds) {
         return {znear, furthest > znear ? furthest : znear + (furthest - nearest)};
     }
     // Reversed float depth loses nothing to a close near plane; the limit is the precision of clipping against it.
-    const f64 zfar = max(lens.zfar > lens.znear ? lens.zfar : max(furthest > 0 ? furthest : -nearest, 2 * lens.znear), 1e-30);
+    const f64 zfar =
+        max(lens.zfar > lens.znear ? lens.zfar : max(furthest > 0 ? furthest : -nearest, 2 * lens.znear), 1e-30);
     if (lens.znear > 0) return {lens.znear, zfar};
     const f64 closest = view.focus > 0 ? clamp(view.focus * 0.01, zfar * 1e-7, zfar * 1e-5) : zfar * 1e-5;
     return {clamp(nearest, closest, zfar * 0.9), zfar};
@@ -189,12 +191,14 @@ View view_frame(const Pose& pose, const Framing& framing, Pool* pool) {
 View view_frame_animation(Pose* pose, u32 animation, const Framing& framing, Pool* pool) {
     const PoseMoment moment = pose_moment(*pose);
     const TimeRange range = animation_range(*pose->model, animation);
-    const u32 samples = u32(clamp<u64>(ANIMATION_SAMPLE_BUDGET / (pose_triangle_count(*pose) + 1), 6, ANIMATION_SAMPLES));
+    const u32 samples =
+        u32(clamp<u64>(ANIMATION_SAMPLE_BUDGET / (pose_triangle_count(*pose) + 1), 6, ANIMATION_SAMPLES));
     Framer framer = framer_make(framing);
     u64 framed_version = 0;
     for (u32 sample = 0; sample < samples; sample++) {
         pose_animate(pose, animation, lerp(range.start, range.end, f32(sample) / f32(samples - 1)), pool);
-        if (std::exchange(framed_version, pose->geometry_version) != pose->geometry_version) framer_add(&framer, *pose, pool);
+        if (std::exchange(framed_version, pose->geometry_version) != pose->geometry_version)
+            framer_add(&framer, *pose, pool);
     }
     pose_animate(pose, moment.animation, moment.time, pool);
     return framer_finish(framer, pose->origin);
@@ -217,18 +221,20 @@ ViewMatrices view_matrices(const View& view, f32 aspect, DVec3 origin, const Aab
     const Vec4 unit_w = {0, 0, 0, 1};
 
     ViewMatrices result = {.eye = to_vec3(eye), .forward = to_vec3(-view.back), .znear = f32(znear), .zfar = f32(zfar)};
-    result.view = from_rows(plane_row(view.right, eye, 1), plane_row(view.up, eye, 1), plane_row(view.back, eye, 1), unit_w);
+    result.view =
+        from_rows(plane_row(view.right, eye, 1), plane_row(view.up, eye, 1), plane_row(view.back, eye, 1), unit_w);
     result.projection = from_rows({f32(x_scale), 0, 0, 0}, {0, f32(y_scale), 0, 0}, {0, 0, f32(z_scale), f32(z_offset)},
                                   flat ? unit_w : Vec4{0, 0, -1, 0});
-    result.view_projection = from_rows(plane_row(view.right, eye, x_scale), plane_row(view.up, eye, y_scale),
-                                       plane_row(view.back, eye, z_scale, z_offset),
-                                       flat ? unit_w : plane_row(view.back, eye, -1));
+    result.view_projection =
+        from_rows(plane_row(view.right, eye, x_scale), plane_row(view.up, eye, y_scale),
+                  plane_row(view.back, eye, z_scale, z_offset), flat ? unit_w : plane_row(view.back, eye, -1));
 
     Vec4* inverse = result.inverse_view_projection.columns;
     inverse[0] = to_vec4(to_vec3(view.right / x_scale), 0);
     inverse[1] = to_vec4(to_vec3(view.up / y_scale), 0);
     inverse[2] = flat ? to_vec4(to_vec3(view.back / z_scale), 0) : to_vec4(to_vec3(eye / z_offset), f32(1 / z_offset));
-    inverse[3] = flat ? to_vec4(to_vec3(eye - view.back * zfar), 1) : to_vec4(to_vec3(eye / zfar - view.back), f32(1 / zfar));
+    inverse[3] =
+        flat ? to_vec4(to_vec3(eye - view.back * zfar), 1) : to_vec4(to_vec3(eye / zfar - view.back), f32(1 / zfar));
     return result;
 }
 

@@ -42,7 +42,8 @@ struct Framing {
 // The closest view from that direction that shows all the posed vertices, centred, with a small margin.
 View view_frame(const Pose& pose, const Framing& framing, Pool* pool);
 
-// Likewise for all that the pose goes through during an animation. The pose is left as it was found, but for its versions.
+// Likewise for all that the pose goes through during an animation. The pose is left as it was found, but for its
+// versions.
 View view_frame_animation(Pose* pose, u32 animation, const Framing& framing, Pool* pool);
 
 // Half the picture's width and height: at a depth of one, or at any depth for an orthographic view.

@@ -61,7 +61,9 @@ struct Layout {
 
 f64 interval_size(Interval interval) { return interval.high - interval.low; }
 f64 interval_middle(Interval interval) { return 0.5 * (interval.low + interval.high); }
-void interval_grow(Interval* interval, f64 value) { *interval = {min(value, interval->low), max(value, interval->high)}; }
+void interval_grow(Interval* interval, f64 value) {
+    *interval = {min(value, interval->low), max(value, interval->high)};
+}
 
 f64 step_up(f64 value) { return exp2(ceil(log2(value) * STEPS_PER_OCTAVE) / STEPS_PER_OCTAVE); }
 f64 step_down(f64 value) { return exp2(floor(log2(value) * STEPS_PER_OCTAVE) / STEPS_PER_OCTAVE); }
@@ -162,7 +164,8 @@ Interval fitter_add_view(Fitter* fitter, const CascadeRequest& request) {
     fitter->forward = -view.back;
     (view.lens.orthographic ? fitter->pixel_base : fitter->pixel_slope) = 2.0 * half_size.y / height;
 
-    const HalfSpace sides[] = {{view.right, half_size.x}, {-view.right, half_size.x}, {view.up, half_size.y}, {-view.up, half_size.y}};
+    const HalfSpace sides[] = {
+        {view.right, half_size.x}, {-view.right, half_size.x}, {view.up, half_size.y}, {-view.up, half_size.y}};
     for (u32 i = 0; i < fitter->receiver_count; i++) {
         for (const auto& [axis, half] : sides) {
             const DVec3 normal = view.lens.orthographic ? axis : normalize(axis + view.back * half);
@@ -189,7 +192,8 @@ Window stable_window(const Fitter& fitter, const Extent& extent) {
     // Floats cannot place a texel much finer than the margin.
     const f64 texel = step_up(max(texel_to_cover(fitter, extent), fitter.margin * 0.05));
     if (texel >= whole.texel || !(interval_size(extent.x) >= 0)) return whole;
-    return {nearbyint(interval_middle(extent.x) / texel) * texel, nearbyint(interval_middle(extent.y) / texel) * texel, texel};
+    return {nearbyint(interval_middle(extent.x) / texel) * texel, nearbyint(interval_middle(extent.y) / texel) * texel,
+            texel};
 }
 
 f64 pixels_per_texel(const Fitter& fitter, const Window& window, f64 depth) {
@@ -207,7 +211,8 @@ Layout layout_slices(const Fitter& fitter, Interval visible, Interval spread, u3
         layout.windows[i] = stable_window(fitter, slice_extent(fitter, covered_from, split));
         layout.splits[i] = split;
         layout.blends[i] = (split - start) * BLEND_SHARE;
-        layout.coarseness = max(layout.coarseness, pixels_per_texel(fitter, layout.windows[i], max(start, visible.low)));
+        layout.coarseness =
+            max(layout.coarseness, pixels_per_texel(fitter, layout.windows[i], max(start, visible.low)));
         start = split;
         covered_from = split - layout.blends[i];
     }
@@ -247,8 +252,10 @@ Cascade cascade_make(const Fitter& fitter, const Window& window) {
     const f64 nearest = fitter.scene.z.low - room, range = interval_size(fitter.scene.z) + 2 * room;
     const f64 half_size = 0.5 * fitter.map_size * window.texel;
     auto row = [](DVec3 axis, f64 zero, f64 unit) { return to_vec4(to_vec3(axis / unit), f32(-zero / unit)); };
-    const Mat4 rows = {{row(fitter.right, window.x, half_size), row(fitter.down, window.y, half_size),
-                        row(fitter.away, nearest, range), {0, 0, 0, 1}}};
+    const Mat4 rows = {{row(fitter.right, window.x, half_size),
+                        row(fitter.down, window.y, half_size),
+                        row(fitter.away, nearest, range),
+                        {0, 0, 0, 1}}};
     return {mat4_transpose(rows), FLT_MAX, 0, f32(window.texel), f32(range)};
 }
 

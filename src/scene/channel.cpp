@@ -58,7 +58,8 @@ VT_INLINE void interpolate(const Channel& channel, const Span& span, T* result, 
         const T leave = t * (1 - t) * (1 - t) * span.duration;
         const T arrive = t * t * (t - 1) * span.duration;
         for (usize i = 0; i < count; i++)
-            result[i] = span.from[i] + (T(span.to[i]) - span.from[i]) * blend + leaving[i] * leave + arriving[i] * arrive;
+            result[i] =
+                span.from[i] + (T(span.to[i]) - span.from[i]) * blend + leaving[i] * leave + arriving[i] * arrive;
     }
 }
 

@@ -41,15 +41,16 @@ struct Rig;
 
 // The slices never move, and only `lights` changes its length. A vertex is at
 //     transform * skin(position + sum of weight * displacement)
-// where skin() blends the joints of a placement that has them, for a primitive that has influences, and else does nothing.
+// where skin() blends the joints of a placement that has them, for a primitive that has influences, and else does
+// nothing.
 struct Pose {
     const Model* model;
     DVec3 origin; // near the rest pose, and zero unless that is further from zero than it is large
 
     Slice<const Placement> placements; // sorted by mesh, then node
-    // One for each placement: world * copy * mesh pivot, or all zeros while hidden. A skinned placement has the identity,
-    // or diag(-1, 1, 1) when its skeleton is mirrored, with the joints to match. So a negative determinant always means
-    // that the winding is reversed.
+    // One for each placement: world * copy * mesh pivot, or all zeros while hidden. A skinned placement has the
+    // identity, or diag(-1, 1, 1) when its skeleton is mirrored, with the joints to match. So a negative determinant
+    // always means that the winding is reversed.
     Slice<const Transform> transforms;
     Slice<const Aabb> boxes;       // one for each placement, around its posed vertices; empty while hidden
     Slice<const Transform> joints; // inverse bind matrices included; nodes that use one skin share a run

@@ -27,10 +27,10 @@ struct RigSkin {
 };
 
 struct RigMesh {
-    Aabb bounds;         // of all its primitives
-    Aabb rigid_bounds;   // of those without influences
-    u32 joint_limit;     // 0 when none has influences
-    Aabb* joint_bounds;  // of the vertices that each joint pulls; null unless the scene skins this mesh
+    Aabb bounds;        // of all its primitives
+    Aabb rigid_bounds;  // of those without influences
+    u32 joint_limit;    // 0 when none has influences
+    Aabb* joint_bounds; // of the vertices that each joint pulls; null unless the scene skins this mesh
 };
 
 // The channels that move one node, material, light or camera, as a list through Plan::links in the file's order.
@@ -105,7 +105,7 @@ struct Rig {
     PoseMoment moment;
 };
 
-// Fills pose->rig and the pose's slices, but not their values. False when memory runs out or a table is too large.
+// Fills pose->rig and the pose's slices, but not their values.
 bool rig_create(Pose* pose, Arena* arena, u32 scene, Pool* pool, Error* error);
 
 // Plans to play `animation` and to put to rest what only `previous` moves.

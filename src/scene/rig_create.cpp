@@ -117,7 +117,8 @@ Totals assign_runs(Rig* rig, const Model& model, u32* skin_runs, u64* mesh_place
 
 bool any_material_moves(const Model& model) {
     for (const Channel& channel : model.channels)
-        if (channel.property == Property::MaterialFloats || channel.property == Property::UvTransformFloats) return true;
+        if (channel.property == Property::MaterialFloats || channel.property == Property::UvTransformFloats)
+            return true;
     return false;
 }
 
@@ -214,7 +215,8 @@ bool measure_skinned_meshes(Pose* pose, Allocator* allocator, Pool* pool) {
     if (pose->joints.count == 0) return true;
     for (const Placement& placement : pose->placements) {
         RigMesh& mesh = meshes[placement.mesh];
-        if (placement.first_joint != NONE && !mesh.joint_bounds) allocate(allocator, &mesh.joint_bounds, mesh.joint_limit);
+        if (placement.first_joint != NONE && !mesh.joint_bounds)
+            allocate(allocator, &mesh.joint_bounds, mesh.joint_limit);
     }
     if (allocator->failed) return false;
     parallel_for(pool, Priority::Normal, model.meshes.count, 1, [&](usize mesh, usize) {
@@ -240,7 +242,8 @@ bool rig_create(Pose* pose, Arena* arena, u32 scene, Pool* pool, Error* error) {
     allocate(&allocator, &rig->worlds, model.nodes.count);
     allocate(&allocator, &rig->skins.data, model.skins.count);
     allocate(&allocator, &rig->meshes, model.meshes.count);
-    if (allocator.failed || !skin_runs || !mesh_placements || !order_nodes(rig, model, arena)) return fail_memory(error);
+    if (allocator.failed || !skin_runs || !mesh_placements || !order_nodes(rig, model, arena))
+        return fail_memory(error);
 
     mark_scene(rig, model, scene);
     measure_meshes(rig, model);

@@ -81,11 +81,13 @@ bool update_weights(const Update& update, u32 index) {
     const Node& node = update.model.nodes[index];
     const u32 first = update.rig->nodes[index].first_weight;
     const Slice<f32> next = {update.rig->next_weights + first, update.model.meshes[node.mesh].target_count};
-    for (u32 i = 0; i < next.count; i++) next[i] = i < node.weights.count ? update.model.floats[node.weights.first + i] : 0;
+    for (u32 i = 0; i < next.count; i++)
+        next[i] = i < node.weights.count ? update.model.floats[node.weights.first + i] : 0;
     sample_floats(update, update.rig->plan.weights[index], next);
 
     bool changed = false;
-    for (u32 i = 0; i < next.count; i++) changed |= replace(&update.rig->weights[first + i], isfinite(next[i]) ? next[i] : 0);
+    for (u32 i = 0; i < next.count; i++)
+        changed |= replace(&update.rig->weights[first + i], isfinite(next[i]) ? next[i] : 0);
     return changed;
 }
 
@@ -256,7 +258,8 @@ bool update_lights(const Update& update, usize* count) {
 void update_camera(const Update& update, PosedCamera* posed) {
     posed->world = update.rig->worlds[posed->node];
     posed->camera = update.model.cameras[posed->index];
-    sample_floats(update, update.rig->plan.cameras[posed->index], floats_of(&posed->camera, offsetof(Camera, orthographic)));
+    sample_floats(update, update.rig->plan.cameras[posed->index],
+                  floats_of(&posed->camera, offsetof(Camera, orthographic)));
 }
 
 } // namespace

@@ -26,7 +26,9 @@ inline Vec3 transform_direction(const Transform& t, Vec3 v) {
     return {dot(to_vec3(t.x), v), dot(to_vec3(t.y), v), dot(to_vec3(t.z), v)};
 }
 
-inline Vec3 transform_point(const Transform& t, Vec3 p) { return transform_direction(t, p) + Vec3{t.x.w, t.y.w, t.z.w}; }
+inline Vec3 transform_point(const Transform& t, Vec3 p) {
+    return transform_direction(t, p) + Vec3{t.x.w, t.y.w, t.z.w};
+}
 
 VT_INLINE bool transform_is_finite(const Transform& t) {
     const f32x4 zero_or_nan = to_f32x4(t.x) * 0.0f + to_f32x4(t.y) * 0.0f + to_f32x4(t.z) * 0.0f;

@@ -63,7 +63,8 @@ u32 depth_below(const Bvh& bvh, u32 cell) {
     for (u32 i = 0; i < 4; i++) {
         const u32 kind = node.scale_z_kinds >> (4 * i + 2) & 3;
         if (kind == BVH_NODE) deepest = max(deepest, depth_below(bvh, node.first_child + i));
-        if (kind == BVH_INSTANCE) deepest = max(deepest, depth_below(bvh, bvh.cells[node.first_child - 1].links[i].root));
+        if (kind == BVH_INSTANCE)
+            deepest = max(deepest, depth_below(bvh, bvh.cells[node.first_child - 1].links[i].root));
     }
     return deepest + 1;
 }
@@ -170,7 +171,8 @@ TEST(Bvh, IsTheSameOnAnyNumberOfThreads) {
 TEST(Bvh, StaysShallowOverNestedScalesAndCoincidentTriangles) {
     SceneBuilder b;
     std::vector<Vec3> corners;
-    for (f32 size = 1e-18f; size < 1e17f; size *= 1.05f) corners.insert(corners.end(), {{size, 0, 0}, {0, size, 0}, {0, 0, size}});
+    for (f32 size = 1e-18f; size < 1e17f; size *= 1.05f)
+        corners.insert(corners.end(), {{size, 0, 0}, {0, size, 0}, {0, 0, size}});
     for (u32 i = 0; i < 3000; i++) corners.insert(corners.end(), {{-1, 0, 0}, {0, -1, 0}, {0, 0, -1}});
     const u32 mesh = b.mesh(corners);
     for (f32 size = 1e-18f; size <= 1; size *= 1.3f) b.node(NONE, mesh, {}, QUAT_IDENTITY, vec3_splat(size));

@@ -20,12 +20,14 @@ Texel read_texel(const Environment& environment, const CubeMap& map, u32 level, 
     usize first = 0;
     for (u32 i = 0; i < level; i++) first += 6 * usize(map.size >> i) * (map.size >> i);
     const usize size = map.size >> level;
-    const f64 half = 1.0 / f64(size), s = f64(2 * (index % size) + 1) * half - 1, t = f64(2 * (index / size % size) + 1) * half - 1;
+    const f64 half = 1.0 / f64(size), s = f64(2 * (index % size) + 1) * half - 1,
+              t = f64(2 * (index / size % size) + 1) * half - 1;
     const DVec3 faces[] = {{1, -t, -s}, {-1, -t, s}, {s, 1, t}, {s, -1, -t}, {s, -t, 1}, {-s, -t, -1}};
     auto corner = [](f64 x, f64 y) { return atan2(x * y, sqrt(x * x + y * y + 1)); };
     auto channel = [&](usize i) { return half_to_f32(load_unaligned<u16>(&map.texels[8 * (first + index) + 2 * i])); };
     return {normalize(faces[index / size / size]),
-            corner(s + half, t + half) - corner(s - half, t + half) - corner(s + half, t - half) + corner(s - half, t - half),
+            corner(s + half, t + half) - corner(s - half, t + half) - corner(s + half, t - half) +
+                corner(s - half, t - half),
             DVec3{channel(0), channel(1), channel(2)} * environment.scale};
 }
 
@@ -43,15 +45,15 @@ DVec3 mean_radiance(const std::vector<Texel>& texels) {
 
 f64 relative_error(DVec3 actual, DVec3 expected) {
     const DVec3 error = vec_abs(actual - expected);
-    return is_finite(actual) ? max_component(DVec3{error.x / expected.x, error.y / expected.y, error.z / expected.z}) : INFINITY;
+    return is_finite(actual) ? max_component(DVec3{error.x / expected.x, error.y / expected.y, error.z / expected.z})
+                             : INFINITY;
 }
 
-// The BRDF times the cosine, for a view along the normal; an alpha of 0 stands for Lambert's.
+// The GGX distribution for a view along the normal, faded at the horizon; an alpha of 0 stands for Lambert's lobe.
 f64 lobe(f64 cosine, f64 alpha) {
     if (cosine <= 0 || alpha == 0) return max(cosine, 0.0);
     const f64 a2 = alpha * alpha, half_squared = (1 + cosine) / 2, d = half_squared * (a2 - 1) + 1;
-    const f64 lambda = (sqrt(1 + a2 * (1 / (cosine * cosine) - 1)) - 1) / 2;
-    return a2 / (M_PI * d * d) / (1 + lambda) / 4;
+    return a2 / (M_PI * d * d) * cosine * (2 - cosine);
 }
 
 DVec3 convolve(const std::vector<Texel>& sphere, DVec3 normal, f64 alpha) {
@@ -70,7 +72,8 @@ void expect_filtered(const Environment& environment, const std::vector<Texel>& s
     for (u32 level = first_level; level <= SPECULAR_LEVELS; level++) {
         const bool diffuse = level == SPECULAR_LEVELS;
         const f64 alpha = diffuse ? 0 : pow(specular_level_roughness(level), 2);
-        const std::vector<Texel> texels = read_level(environment, diffuse ? environment.diffuse : environment.specular[level % 2], diffuse ? 0 : level / 2);
+        const std::vector<Texel> texels = read_level(
+            environment, diffuse ? environment.diffuse : environment.specular[level % 2], diffuse ? 0 : level / 2);
         usize brightest = 0;
         for (usize i = 0; i < texels.size(); i++)
             if (texels[i].radiance.x > texels[brightest].radiance.x) brightest = i;
@@ -95,7 +98,8 @@ struct Panorama {
                 const f64 round = ((x + 0.5) / width - 0.5) * 2 * M_PI, down = (y + 0.5) / height * M_PI;
                 const DVec3 direction = {sin(down) * cos(round), cos(down), sin(down) * sin(round)};
                 const DVec3 value = radiance(direction, x, y);
-                pixels.push_back({direction, (cos(y * M_PI / height) - cos((y + 1) * M_PI / height)) * 2 * M_PI / width, value});
+                pixels.push_back(
+                    {direction, (cos(y * M_PI / height) - cos((y + 1) * M_PI / height)) * 2 * M_PI / width, value});
                 rgb.insert(rgb.end(), {f32(value.x), f32(value.y), f32(value.z)});
             }
         }
@@ -110,19 +114,22 @@ struct Environments : testing::Test {
 
     ~Environments() override { arena_release(&arena); }
     bool filter(Panorama* panorama) {
-        return environment_from_panorama(&environment, &arena, {panorama->width, panorama->height, panorama->rgb.data()}, pool, &error);
+        return environment_from_panorama(&environment, &arena,
+                                         {panorama->width, panorama->height, panorama->rgb.data()}, pool, &error);
     }
 };
 
 std::vector<u8> all_texels(const Environment& environment) {
     std::vector<u8> bytes;
-    for (const CubeMap& map : {environment.radiance, environment.specular[0], environment.specular[1], environment.diffuse})
+    for (const CubeMap& map :
+         {environment.radiance, environment.specular[0], environment.specular[1], environment.diffuse})
         bytes.insert(bytes.end(), map.texels.begin(), map.texels.end());
     return bytes;
 }
 
 void expect_constant(const Environment& environment, DVec3 radiance) {
-    for (const CubeMap& map : {environment.radiance, environment.specular[0], environment.specular[1], environment.diffuse}) {
+    for (const CubeMap& map :
+         {environment.radiance, environment.specular[0], environment.specular[1], environment.diffuse}) {
         usize wrong = 0, count = 0;
         for (u32 level = 0; level < map.levels; level++) {
             for (const Texel& texel : read_level(environment, map, level)) {
@@ -161,7 +168,8 @@ TEST_F(Environments, APanoramaLandsOnTheRightFaces) {
     ASSERT_TRUE(filter(&panorama));
     f64 worst = 0;
     for (const Texel& texel : read_level(environment, environment.radiance, 0))
-        if (fabs(texel.direction.y) < 0.999) worst = max(worst, relative_error(texel.radiance * 1e6, texel.direction + DVec3{2, 2, 2}));
+        if (fabs(texel.direction.y) < 0.999)
+            worst = max(worst, relative_error(texel.radiance * 1e6, texel.direction + DVec3{2, 2, 2}));
     for (const Texel& texel : read_level(environment, environment.diffuse, 0))
         worst = max(worst, relative_error(texel.radiance * 1e6, texel.direction * (2.0 / 3) + DVec3{2, 2, 2}));
     EXPECT_LT(worst, 0.003);
@@ -174,7 +182,9 @@ TEST_F(Environments, ABrightSunKeepsItsEnergyAndLeavesNoFireflies) {
     });
     ASSERT_TRUE(filter(&panorama));
     for (u32 level = 0; level < environment.radiance.levels; level++)
-        EXPECT_LT(relative_error(mean_radiance(read_level(environment, environment.radiance, level)), mean_radiance(panorama.pixels)), 0.005);
+        EXPECT_LT(relative_error(mean_radiance(read_level(environment, environment.radiance, level)),
+                                 mean_radiance(panorama.pixels)),
+                  0.005);
     expect_filtered(environment, read_level(environment, environment.radiance, 0), 1, 0.03);
 }
 
@@ -183,9 +193,12 @@ TEST_F(Environments, FilesGoThroughTheCacheByTheirContents) {
     Cache cache;
     ASSERT_TRUE(cache_init(&cache, folder.path("cache").c_str(), &error));
     auto write = [&](char exponent) {
-        return folder.write("sky.hdr", "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n\x80\x40\x20" + std::string(1, exponent));
+        return folder.write("sky.hdr",
+                            "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n\x80\x40\x20" + std::string(1, exponent));
     };
-    auto load = [&](const std::string& path) { return environment_load(&environment, &arena, path.c_str(), &cache, pool, &error); };
+    auto load = [&](const std::string& path) {
+        return environment_load(&environment, &arena, path.c_str(), &cache, pool, &error);
+    };
     auto entries = [&] {
         CacheStats stats = {};
         return cache_stats(&cache, &stats, &error) ? stats.entries : 0;

@@ -113,12 +113,14 @@ TEST(Pose, InterpolatesAndClamps) {
     b.channel(Property::Translation, 0, times, values, Interpolation::Step);
     b.channel(Property::Translation, 1, times, values);
     // x = t^3, which a cubic spline gives exactly.
-    b.channel(Property::Translation, 2, {1, 3}, {99, 0, 0, 1, 0, 0, 3, 0, 0, 27, 0, 0, 27, 0, 0, 99, 0, 0}, Interpolation::Cubic);
+    b.channel(Property::Translation, 2, {1, 3}, {99, 0, 0, 1, 0, 0, 3, 0, 0, 27, 0, 0, 27, 0, 0, 99, 0, 0},
+              Interpolation::Cubic);
     Pose* pose = b.pose();
     const struct {
         f32 time, step, linear, cubic;
-    } cases[] = {{-5, 1, 1, 1},     {1.25f, 1, 1.5f, 1.953125f}, {1.5f, 4, 4, 3.375f}, {2.5f, 6, 7, 15.625f},
-                 {50, 20, 20, 27}, {NAN, 1, 1, 1}};
+    } cases[] = {{-5, 1, 1, 1},        {1.25f, 1, 1.5f, 1.953125f},
+                 {1.5f, 4, 4, 3.375f}, {2.5f, 6, 7, 15.625f},
+                 {50, 20, 20, 27},     {NAN, 1, 1, 1}};
     for (const auto& c : cases) {
         pose_animate(pose, 0, c.time, nullptr);
         expect_near({place(*pose, 0).x, place(*pose, 1).x, place(*pose, 2).x}, {c.step, c.linear, c.cubic});
@@ -133,7 +135,8 @@ TEST(Pose, RotatesTheShortWayAtAnEvenPace) {
     b.animation();
     const f32 s = sinf(radians(60)), c = 0.5f; // 120 degrees about Z
     b.channel(Property::Rotation, 0, {0, 1}, {0, 0, 0, 1, 0, 0, -s, -c});
-    b.channel(Property::Rotation, 1, {0, 0.5f}, {0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, s, c, 0, 0, 0, 0}, Interpolation::Cubic);
+    b.channel(Property::Rotation, 1, {0, 0.5f},
+              {0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, s, c, 0, 0, 0, 0}, Interpolation::Cubic);
     Pose* pose = b.pose();
     pose_animate(pose, 0, 0.25f, nullptr);
     expect_near(place(*pose, 0, {1, 0, 0}), {s, c, 0});
@@ -175,7 +178,8 @@ TEST(Pose, VisibilityHidesDescendantsAndLightsButNotCameras) {
     SceneBuilder b;
     b.lights = {{{1, 1, 1}, 5}};
     b.cameras = {{0.5f}};
-    const u32 parent = b.node(), child = b.node(parent, b.box_mesh(UNIT_BOX), {0, 3, 0}, {0, 0.70710678f, 0, 0.70710678f});
+    const u32 parent = b.node(),
+              child = b.node(parent, b.box_mesh(UNIT_BOX), {0, 3, 0}, {0, 0.70710678f, 0, 0.70710678f});
     b.nodes[parent].visible = 0;
     b.nodes[child].light = b.nodes[child].camera = 0;
     b.animation();
@@ -219,7 +223,8 @@ TEST(Pose, PointersMoveMaterialsUvsLightsAndCameras) {
     expect_near(mapping.u, {0, 3, 4});
     expect_near(mapping.v, {-2, 0, 5});
     EXPECT_EQ(mapping.set, 1u);
-    expect_near({pose->materials[0].roughness, pose->lights[0].light.intensity, pose->cameras[0].camera.yfov}, {0.5f, 15, 1.5f});
+    expect_near({pose->materials[0].roughness, pose->lights[0].light.intensity, pose->cameras[0].camera.yfov},
+                {0.5f, 15, 1.5f});
     EXPECT_EQ(pose->material_version, 2u);
     EXPECT_EQ(pose->geometry_version, 1u);
 
@@ -275,7 +280,8 @@ TEST(Pose, DependsNeitherOnThreadsNorOnEarlierPoses) {
     build_crowd(&b, 300);
     TestPool pool(5);
     Pose* played = b.pose(pool);
-    const PoseMoment moments[] = {{0, 0.3f}, {0, 0.6f}, {1, 0.9f}, {0, 1}, {0, 0.2f}, {ANIMATION_ALL, 0.8f}, {ANIMATION_NONE, 0}};
+    const PoseMoment moments[] = {{0, 0.3f},          {0, 0.6f}, {1, 0.9f}, {0, 1}, {0, 0.2f}, {ANIMATION_ALL, 0.8f},
+                                  {ANIMATION_NONE, 0}};
     for (const PoseMoment& moment : moments) {
         const ArenaMark before = arena_mark(&b.arena);
         pose_animate(played, moment.animation, moment.time, pool);

@@ -38,8 +38,8 @@ struct Dice {
 
 inline void expect_near(Vec3 actual, Vec3 expected, f32 tolerance = 1e-5f) {
     EXPECT_LE(max_component(vec_abs(actual - expected)), tolerance)
-        << "got " << actual.x << " " << actual.y << " " << actual.z << ", not " << expected.x << " " << expected.y << " "
-        << expected.z;
+        << "got " << actual.x << " " << actual.y << " " << actual.z << ", not " << expected.x << " " << expected.y
+        << " " << expected.z;
     EXPECT_TRUE(is_finite(actual));
 }
 
@@ -91,8 +91,23 @@ struct SceneBuilder {
         if (indices.empty())
             for (u32 i = 0; i < positions.size(); i++) indices.push_back(i);
         const Topology topology = indices.size() % 3 == 0 ? Topology::Triangles : Topology::Points;
-        primitives.push_back({topology, 0, u32(positions.size()), u32(indices.size()), stream(indices), stream(positions),
-                              NONE, NONE, NONE, NONE, 0, NONE, 0, 0, {u32(targets.size()), 0}, {}, box_of(positions)});
+        primitives.push_back({topology,
+                              0,
+                              u32(positions.size()),
+                              u32(indices.size()),
+                              stream(indices),
+                              stream(positions),
+                              NONE,
+                              NONE,
+                              NONE,
+                              NONE,
+                              0,
+                              NONE,
+                              0,
+                              0,
+                              {u32(targets.size()), 0},
+                              {},
+                              box_of(positions)});
         meshes.back().primitives.count++;
     }
 
@@ -132,7 +147,8 @@ struct SceneBuilder {
         last.influence_count = 2;
     }
 
-    u32 node(u32 parent = NONE, u32 mesh = NONE, DVec3 translation = {}, Quat rotation = QUAT_IDENTITY, Vec3 scale = {1, 1, 1}) {
+    u32 node(u32 parent = NONE, u32 mesh = NONE, DVec3 translation = {}, Quat rotation = QUAT_IDENTITY,
+             Vec3 scale = {1, 1, 1}) {
         nodes.push_back({{}, parent, mesh, NONE, NONE, NONE, NONE, {}, {}, 1, translation, rotation, scale});
         return u32(nodes.size() - 1);
     }
@@ -152,9 +168,13 @@ struct SceneBuilder {
     void channel(Property property, u32 target, const std::vector<f32>& times, const std::vector<f32>& values,
                  Interpolation interpolation = Interpolation::Linear, u32 offset = 0) {
         const u32 width = u32(values.size() / times.size() / (interpolation == Interpolation::Cubic ? 3 : 1));
-        channels.push_back({property, target, offset, width, interpolation, u32(times.size()), numbers(times).first, numbers(values).first});
+        channels.push_back({property, target, offset, width, interpolation, u32(times.size()), numbers(times).first,
+                            numbers(values).first});
         Animation& last = animations.back();
-        last = {{}, {last.channels.first, last.channels.count + 1}, min(last.start, times.front()), max(last.end, times.back())};
+        last = {{},
+                {last.channels.first, last.channels.count + 1},
+                min(last.start, times.front()),
+                max(last.end, times.back())};
     }
 
     const Model& finish() {
@@ -162,11 +182,23 @@ struct SceneBuilder {
             for (u32 i = 0; i < nodes.size(); i++)
                 if (nodes[i].parent == NONE) roots.push_back(i);
         scene.nodes = {0, u32(roots.size())};
-        model = {.nodes = view_of(nodes), .node_matrices = view_of(matrices), .copies = view_of(copies), .scenes = {&scene, 1},
-                 .meshes = view_of(meshes), .primitives = view_of(primitives), .morph_targets = view_of(targets),
-                 .materials = view_of(materials), .skins = view_of(skins), .joints = view_of(joints),
-                 .animations = view_of(animations), .channels = view_of(channels), .uv_transforms = view_of(uv_transforms),
-                 .cameras = view_of(cameras), .lights = view_of(lights), .numbers = view_of(roots), .floats = view_of(floats),
+        model = {.nodes = view_of(nodes),
+                 .node_matrices = view_of(matrices),
+                 .copies = view_of(copies),
+                 .scenes = {&scene, 1},
+                 .meshes = view_of(meshes),
+                 .primitives = view_of(primitives),
+                 .morph_targets = view_of(targets),
+                 .materials = view_of(materials),
+                 .skins = view_of(skins),
+                 .joints = view_of(joints),
+                 .animations = view_of(animations),
+                 .channels = view_of(channels),
+                 .uv_transforms = view_of(uv_transforms),
+                 .cameras = view_of(cameras),
+                 .lights = view_of(lights),
+                 .numbers = view_of(roots),
+                 .floats = view_of(floats),
                  .geometry = view_of(geometry)};
         return model;
     }
@@ -189,7 +221,8 @@ inline std::vector<Vec3> drawn_vertices(const Pose& pose) {
         for (u32 index = range.first; index < range.first + range.count; index++) {
             const Primitive& primitive = pose.model->primitives[index];
             const std::vector<Vec3> positions = posed_positions(pose, placement, index);
-            for (u32 i = 0; i < primitive.index_count; i++) drawn.push_back(positions[pose.model->geometry[primitive.indices + i]]);
+            for (u32 i = 0; i < primitive.index_count; i++)
+                drawn.push_back(positions[pose.model->geometry[primitive.indices + i]]);
         }
     }
     return drawn;
