@@ -33,7 +33,7 @@ struct GltfChunks {
 [[nodiscard]] bool gltf_read_json(Str text, Gltf* gltf, Error* error);
 [[nodiscard]] bool gltf_validate(Gltf* gltf, Error* error);
 // Gives a buffer its data, which must be long enough.
-[[nodiscard]] bool gltf_bind_buffer(Gltf* gltf, u32 buffer, Bytes bytes, Error* error);
+[[nodiscard]] bool gltf_bind_buffer(Gltf* gltf, u32 index, Bytes bytes, Error* error);
 // Points the views into those buffers that have their data.
 void gltf_bind_views(Gltf* gltf);
 bool gltf_is_lfs_pointer(Bytes file);

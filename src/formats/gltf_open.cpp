@@ -229,17 +229,17 @@ static bool decode_image(Gltf* gltf, u32 index, Bytes* bytes, Error* error) {
     return uri_data_decode(uri, room, bytes, error) || error_prefix(error, "/images/%u/uri: ", index);
 }
 
-bool gltf_image_bytes(Gltf* gltf, u32 index, Bytes* bytes, Error* error) {
-    const GltfImage& image = gltf->images[index];
-    if (image.view != NONE) {
-        *bytes = gltf->views[image.view].bytes;
-        return bytes->data || fail(error, ErrorCode::Format, "/images/%u/bufferView: has no data", index);
+bool gltf_image_bytes(Gltf* gltf, u32 image, Bytes* bytes, Error* error) {
+    const GltfImage& source = gltf->images[image];
+    if (source.view != NONE) {
+        *bytes = gltf->views[source.view].bytes;
+        return bytes->data || fail(error, ErrorCode::Format, "/images/%u/bufferView: has no data", image);
     }
-    if (image.uri.count == 0)
-        return fail(error, ErrorCode::Format, "/images/%u: has neither uri nor bufferView", index);
-    Bytes& known = gltf->files->images[index];
+    if (source.uri.count == 0)
+        return fail(error, ErrorCode::Format, "/images/%u: has neither uri nor bufferView", image);
+    Bytes& known = gltf->files->images[image];
     *bytes = known;
-    if (!known.data && !(uri_is_data(image.uri) ? decode_image : open_image)(gltf, index, bytes, error)) return false;
+    if (!known.data && !(uri_is_data(source.uri) ? decode_image : open_image)(gltf, image, bytes, error)) return false;
     known = *bytes;
     return true;
 }
