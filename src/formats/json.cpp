@@ -129,11 +129,12 @@ static VT_NOINLINE void skip_nested(JsonReader* json) {
         } else if (depth == JSON_MAX_DEPTH) {
             json_fail(json, json->at, "is nested more than %u deep", JSON_MAX_DEPTH);
         } else {
-            more = first == '{' ? json_enter<'{', '}'>(json) : json_enter<'[', ']'>(json);
+            usize gap;
+            more = first == '{' ? json_enter<'{', '}'>(json, &gap) : json_enter<'[', ']'>(json, &gap);
             if (more) is_object[depth++] = first == '{';
         }
         while (!more && depth > 0) {
-            more = is_object[depth - 1] ? json_advance<'}'>(json) : json_advance<']'>(json);
+            more = is_object[depth - 1] ? json_advance<'}'>(json, 0) : json_advance<']'>(json, 0);
             if (!more) depth--;
         }
         if (more && is_object[depth - 1]) json_read_key(json);

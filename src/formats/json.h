@@ -106,13 +106,18 @@ void json_skip_number(JsonReader* json);
 constexpr bool json_is_digit(char c) { return u8(c - '0') < 10; }
 VT_INLINE char json_char_at(const JsonReader* json, const char* at) { return VT_LIKELY(at < json->end) ? *at : '\0'; }
 
+// How many of the next sixteen bytes are spaces, up to the first that is not.
+VT_INLINE usize json_indent(const char* at) {
+    return lowest_bit(~u64(u8x16_mask(u8x16_equal(u8x16_load(at), u8x16_splat(' ')))));
+}
+
 // Passes one space, or a line break and up to sixteen spaces. More white space may follow.
 VT_INLINE const char* json_skip_gap(const char* at) {
     if (VT_UNLIKELY(*at != '\n')) {
         if (VT_LIKELY(u8(*at) > ' ')) return at;
         return at + (*at == ' ');
     }
-    return at + 1 + lowest_bit(~u64(u8x16_mask(u8x16_equal(u8x16_load(at + 1), u8x16_splat(' ')))));
+    return at + 1 + json_indent(at + 1);
 }
 
 // The bytes that end the plain part of a string: quotes, backslashes, controls and whatever is not ASCII. Flipping one
@@ -179,12 +184,14 @@ VT_INLINE Str json_read_key(JsonReader* json) {
     return json_read_key_general(json);
 }
 
-// Enters an array or object. True if it has a first item, at which the reader then stands.
+// Enters an array or object. True if it has a first item, at which the reader then stands, `gap` bytes in.
 template <char OPEN, char CLOSE>
-VT_INLINE bool json_enter(JsonReader* json) {
+VT_INLINE bool json_enter(JsonReader* json, usize* gap) {
+    *gap = 0;
     if (VT_LIKELY(json->at < json->roomy) && VT_LIKELY(*json->at == OPEN)) {
         const char* at = json_skip_gap(json->at + 1);
         if (VT_LIKELY(u8(*at) > ' ') && VT_LIKELY(*at != CLOSE)) {
+            *gap = usize(at - json->at) - 1;
             json->at = at;
             return true;
         }
@@ -192,14 +199,17 @@ VT_INLINE bool json_enter(JsonReader* json) {
     return json_enter_general(json, OPEN, CLOSE);
 }
 
-// Moves from the end of one item to the start of the next, or out of the array or object.
+// Moves from the end of one item to the start of the next, or out of the array or object. Items are usually indented
+// as the first was. Counting the spaces then only confirms that, and the next load need not wait for the count.
 template <char CLOSE>
-VT_INLINE bool json_advance(JsonReader* json) {
+VT_INLINE bool json_advance(JsonReader* json, usize gap) {
     const char* at = json->at;
     prefetch_ahead(at);
     if (VT_LIKELY(at < json->roomy)) {
         if (VT_LIKELY(*at == ',')) {
-            at = json_skip_gap(at + 1);
+            const bool as_first =
+                VT_LIKELY(at[1] == '\n') && VT_LIKELY(json_indent(at + 2) + 1 >= gap) && VT_LIKELY(gap > 1);
+            at = as_first ? at + 1 + gap : json_skip_gap(at + 1);
             if (VT_LIKELY(u8(*at) > ' ')) {
                 json->at = at;
                 return true;
@@ -218,18 +228,20 @@ struct JsonLoopEnd {};
 struct JsonMembers {
     JsonReader* json;
     Str key;
+    usize gap;
 
     JsonMembers begin() const { return *this; }
     JsonLoopEnd end() const { return {}; }
     bool operator!=(JsonLoopEnd) const { return key.data != nullptr; }
     Str operator*() const { return key; }
-    VT_INLINE void operator++() { key = json_advance<'}'>(json) ? json_read_key(json) : Str{}; }
+    VT_INLINE void operator++() { key = json_advance<'}'>(json, gap) ? json_read_key(json) : Str{}; }
 };
 
 struct JsonElements {
     JsonReader* json;
     u32 index;
     bool more;
+    usize gap;
 
     JsonElements begin() const { return *this; }
     JsonLoopEnd end() const { return {}; }
@@ -237,15 +249,21 @@ struct JsonElements {
     u32 operator*() const { return index; }
     VT_INLINE void operator++() {
         index++;
-        more = json_advance<']'>(json);
+        more = json_advance<']'>(json, gap);
     }
 };
 
 // The keys of the next value, which must be an object.
 VT_INLINE JsonMembers json_object(JsonReader* json) {
-    return {json, json_enter<'{', '}'>(json) ? json_read_key(json) : Str{}};
+    JsonMembers members = {json};
+    if (json_enter<'{', '}'>(json, &members.gap)) members.key = json_read_key(json);
+    return members;
 }
 // The indices of the next value, which must be an array.
-VT_INLINE JsonElements json_array(JsonReader* json) { return {json, 0, json_enter<'[', ']'>(json)}; }
+VT_INLINE JsonElements json_array(JsonReader* json) {
+    JsonElements elements = {json};
+    elements.more = json_enter<'[', ']'>(json, &elements.gap);
+    return elements;
+}
 
 } // namespace vt

@@ -160,6 +160,18 @@ TEST(Json, RefusesEveryTruncation) {
         EXPECT_EQ(ways_that_accept(text.substr(0, length)), 0) << length;
 }
 
+TEST(Json, TakesUnevenIndentation) {
+    for (usize first = 0; first < 20; first++) {
+        for (usize second = 0; second < 20; second++) {
+            Json json("[\n" + std::string(first, ' ') + "1,\n" + std::string(second, ' ') + "23456,\n\n7]" + ROOM);
+            f32 values[3] = {};
+            json_read(&json.reader, &values);
+            ASSERT_EQ(json.verdict(), "ok");
+            ASSERT_EQ(std::vector(values, values + 3), (std::vector<f32>{1, 23456, 7}));
+        }
+    }
+}
+
 TEST(Json, SaysWhereAndWhy) {
     EXPECT_EQ(skip_verdict("{\"a\": [0, {\"b,\\\"\": [], \"c\": [1,\n \"\xc3\xa9\", ?]}]}"),
               "/a/1/c/2: expected a value, found '?' (line 2, column 7)");
