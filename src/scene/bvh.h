@@ -33,6 +33,6 @@ struct BvhOptions {
 
 // The nearest hit, from either side, with t in (t_min, t_max); t_min is not negative, and the direction need not be a
 // unit. With `any_hit`, the first one found will do.
-BvhHit bvh_trace(const Bvh& bvh, const Line& ray, f32 t_min, f32 t_max, bool any_hit = false);
+BvhHit bvh_trace(const Bvh& bvh, const Line& line, f32 t_min, f32 t_max, bool any_hit = false);
 
 } // namespace vt

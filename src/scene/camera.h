@@ -29,7 +29,7 @@ struct View {
 View view_look_at(DVec3 eye, DVec3 target, DVec3 up, f32 yfov, bool orthographic);
 
 // The node's scale is ignored, as glTF asks.
-View view_from_camera(const PosedCamera& camera);
+View view_from_camera(const PosedCamera& posed);
 
 struct Framing {
     f32 azimuth;   // 0 looks from +Z, a quarter turn from +X
