@@ -82,10 +82,10 @@ static bool time_frames(Bench* bench, Stage* stage, Error* error) {
     const vt_target_desc desc = {sizeof desc, bench->size.width, bench->size.height, bench->options->samples};
     vt_target target;
     vt_camera camera;
-    Orbit orbit;
     if (!api_call(error, vt_target_create, context, &desc, &target) ||
-        !stage_camera(*stage, bench->size, &camera, error) || !stage_orbit(*stage, camera, &orbit, error))
+        !stage_camera(*stage, bench->size, &camera, error))
         return false;
+    Orbit orbit = orbit_from_camera(camera);
     vt_render_desc look = stage->session->look;
     look.camera = &camera;
 

@@ -21,7 +21,7 @@ struct Viewer {
     Arena arena;
     Array<Input> files;
     usize current;
-    vt_model loading; // the stage keeps the model before it on show meanwhile
+    vt_model loading; // the stage keeps the last model on show until another has loaded
     bool load_failed;
 
     Stage stage;
@@ -39,8 +39,6 @@ struct Viewer {
 static void note_failure(Viewer* viewer, const Error& error) {
     viewer->status = max(viewer->status, report_file_error(viewer->files[viewer->current].path, error));
     viewer->load_failed = true;
-    viewer->changed = true;
-    stage_close(&viewer->stage);
 }
 
 static void start_load(Viewer* viewer, usize index) {
@@ -60,10 +58,16 @@ static void finish_load(Viewer* viewer) {
     defer { vt_model_release(session.context, model); };
     session_report_warnings(session, viewer->files[viewer->current].path, model);
 
-    stage_close(&viewer->stage);
-    if (Error error; !stage_open(&viewer->stage, session, model, &error) ||
-                     !stage_camera(viewer->stage, viewer->size, &viewer->camera, &error))
+    Stage stage;
+    vt_camera camera;
+    if (Error error;
+        !stage_open(&stage, session, model, &error) || !stage_camera(stage, viewer->size, &camera, &error)) {
+        stage_close(&stage);
         return note_failure(viewer, error);
+    }
+    stage_close(&viewer->stage);
+    viewer->stage = stage;
+    viewer->camera = camera;
     viewer->playing = stage_can_play(viewer->stage) && !session.options->time.given;
     viewer->clock = clock_seconds();
     viewer->steered = false;
@@ -131,7 +135,7 @@ static bool steer(Viewer* viewer, const WindowEvents& events, Error* error) {
     const bool dragged = events.turn.x != 0 || events.turn.y != 0 || events.pan.x != 0 || events.pan.y != 0;
     if (!dragged && events.wheel == 0 && !events.frame) return true;
     Orbit* orbit = &viewer->orbit;
-    if (!viewer->steered && !stage_orbit(viewer->stage, viewer->camera, orbit, error)) return false;
+    if (!viewer->steered) *orbit = orbit_from_camera(viewer->camera);
     viewer->steered = viewer->changed = true;
 
     orbit_turn(orbit, events.turn.x, events.turn.y);
@@ -149,8 +153,7 @@ static bool steer(Viewer* viewer, const WindowEvents& events, Error* error) {
 }
 
 static bool wants_picture(const Viewer& viewer) {
-    if (viewer.minimised) return false;
-    if (!viewer.stage.scene.id) return viewer.changed;
+    if (viewer.minimised || !viewer.stage.scene.id) return false;
     // Refining a model that is about to be replaced would only slow the load.
     return viewer.changed || viewer.playing ||
            (!viewer.loading.id && !vt_target_converged(viewer.session.context, viewer.target));
@@ -161,7 +164,7 @@ static bool draw(Viewer* viewer, const WindowEvents& events, Error* error) {
     const bool renders = wants_picture(*viewer);
     if (renders) {
         vt_render_desc look = viewer->session.look;
-        look.camera = viewer->stage.scene.id ? &viewer->camera : nullptr;
+        look.camera = &viewer->camera;
         if (!api_call(error, vt_render, context, viewer->stage.scene, viewer->target, &look)) return false;
         viewer->changed = false;
     }
@@ -170,7 +173,7 @@ static bool draw(Viewer* viewer, const WindowEvents& events, Error* error) {
 }
 
 static bool run(Viewer* viewer, Error* error) {
-    for (viewer->changed = true;;) {
+    for (;;) {
         const f64 patience = wants_picture(*viewer) ? 0 : viewer->loading.id ? LOAD_POLL_SECONDS : UNTIL_EVENT;
         const WindowEvents events = window_poll(viewer->window, patience);
         if (events.quit) return true;
@@ -180,8 +183,9 @@ static bool run(Viewer* viewer, Error* error) {
         // Someone who named one file, and a bad one, wants the message rather than an empty window.
         const bool is_only_file = viewer->files.count == 1 && viewer->session.options->operands.count;
         if (viewer->status == Status::NoDevice || (viewer->load_failed && is_only_file)) return true;
-        if (viewer->stage.scene.id && (!play(viewer, events, error) || !steer(viewer, events, error))) return false;
-        if (!draw(viewer, events, error)) return false;
+        if (viewer->stage.scene.id &&
+            (!play(viewer, events, error) || !steer(viewer, events, error) || !draw(viewer, events, error)))
+            return false;
         update_title(viewer);
     }
 }

@@ -53,14 +53,6 @@ vt_camera orbit_camera(const Orbit& orbit) {
     return camera;
 }
 
-void orbit_focus(Orbit* orbit, DVec3 point) {
-    const DVec3 back = axes_at(orbit->axis, orbit->direction).back;
-    const f64 depth = orbit->distance + dot(orbit->target - point, back);
-    if (orbit->orthographic || !(depth > 0)) return;
-    orbit->target += back * (orbit->distance - depth);
-    orbit->distance = orbit->home_distance = depth;
-}
-
 void orbit_turn(Orbit* orbit, f64 x, f64 y) {
     orbit->direction.azimuth = fmod(orbit->direction.azimuth - x * DEGREES_PER_HEIGHT, 360);
     orbit->direction.elevation = clamp(orbit->direction.elevation + y * DEGREES_PER_HEIGHT, -90, 90);

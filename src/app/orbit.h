@@ -23,9 +23,6 @@ Orbit orbit_around(DVec3 target, DVec3 axis, Direction direction, f64 distance, 
 Orbit orbit_from_camera(const vt_camera& camera);
 vt_camera orbit_camera(const Orbit& orbit);
 
-// Moves the target along the line of sight to the depth of a point, unless that would change the picture.
-void orbit_focus(Orbit* orbit, DVec3 point);
-
 // Drags are in heights of the picture, x to the right and y down; the model follows the pointer.
 void orbit_turn(Orbit* orbit, f64 x, f64 y);
 void orbit_pan(Orbit* orbit, f64 x, f64 y);

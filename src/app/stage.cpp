@@ -125,13 +125,8 @@ bool stage_frame(const Stage& stage, Orbit orbit, Size size, vt_camera* camera, 
 static bool file_camera(const Stage& stage, vt_camera* camera, Error* error) {
     const Options& options = *stage.session->options;
     if (!api_call(error, vt_scene_camera, stage.session->context, stage.scene, stage.camera, camera)) return false;
-    if (camera->orthographic) return true;
-    camera->fov = options.fov.value_or(camera->fov);
-    if (!options.ortho) return true;
-    Orbit orbit;
-    if (!stage_orbit(stage, *camera, &orbit, error)) return false;
-    orbit.orthographic = true;
-    *camera = orbit_camera(orbit);
+    if (!camera->orthographic) camera->fov = options.fov.value_or(camera->fov);
+    camera->orthographic |= options.ortho;
     return true;
 }
 
@@ -158,17 +153,6 @@ bool stage_camera(const Stage& stage, Size size, vt_camera* camera, Error* error
         point_to_array(target + (point_from_array(camera->eye) - point_from_array(camera->target)), camera->eye);
         point_to_array(target, camera->target);
     }
-    return true;
-}
-
-bool stage_orbit(const Stage& stage, const vt_camera& camera, Orbit* orbit, Error* error) {
-    *orbit = orbit_from_camera(camera);
-    if (stage.camera == NONE) return true;
-    // A file's camera has a direction but no target.
-    DVec3 centre;
-    f64 radius;
-    if (!bounding_sphere(stage, &centre, &radius, error)) return false;
-    orbit_focus(orbit, centre);
     return true;
 }
 

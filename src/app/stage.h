@@ -25,8 +25,6 @@ inline bool stage_can_play(const Stage& stage) { return stage.end > stage.start;
 
 // The camera that the options ask for, completed from the posed model.
 [[nodiscard]] bool stage_camera(const Stage& stage, Size size, vt_camera* camera, Error* error);
-// An orbit that starts from that camera.
-[[nodiscard]] bool stage_orbit(const Stage& stage, const vt_camera& camera, Orbit* orbit, Error* error);
 // A camera that shows the whole model from the orbit's direction. Its target and distance are ignored.
 [[nodiscard]] bool stage_frame(const Stage& stage, Orbit orbit, Size size, vt_camera* camera, Error* error);
 
