@@ -1,0 +1,57 @@
+// Images, their views and their layouts.
+#pragma once
+
+#include "gpu/memory.h"
+
+namespace vt {
+
+// Zero levels, layers or samples mean one.
+struct ImageDesc {
+    VkFormat format;
+    u32 width;
+    u32 height;
+    VkImageUsageFlags usage;
+    u32 levels;
+    u32 layers;
+    u32 samples;
+    VkImageViewType type = VK_IMAGE_VIEW_TYPE_2D;
+};
+
+struct Image {
+    VkImage handle;
+    VkImageView view; // of all of it
+    ImageDesc desc;
+};
+
+// Destroy it after a failure too.
+[[nodiscard]] bool image_create(Device* device, GpuArena* arena, const ImageDesc& desc, Image* image, Error* error);
+// The GPU must be done with it. A zeroed image is allowed.
+void image_destroy(Device* device, Image* image);
+
+// A view of one layer's largest level, which the caller destroys.
+[[nodiscard]] bool image_layer_view(Device* device, const Image& image, u32 layer, VkImageView* view, Error* error);
+
+VkImageSubresourceRange image_range(const Image& image);
+inline u32 mip_size(u32 size, u32 level) { return max(size >> level, 1u); }
+
+// Also a full barrier for the image. From VK_IMAGE_LAYOUT_UNDEFINED, the contents are given up.
+void image_transition(const Device& device, VkCommandBuffer commands, VkImage image, VkImageSubresourceRange range,
+                      VkImageLayout from, VkImageLayout to);
+
+inline void image_transition(const Device& device, VkCommandBuffer commands, const Image& image, VkImageLayout from,
+                             VkImageLayout to) {
+    image_transition(device, commands, image.handle, image_range(image), from, to);
+}
+
+struct BlitSide {
+    VkImage image;
+    VkImageLayout layout;
+    u32 level;
+    u32 width;
+    u32 height;
+};
+
+// Scales all of one level onto all of another.
+void image_blit(const Device& device, VkCommandBuffer commands, BlitSide from, BlitSide to);
+
+} // namespace vt

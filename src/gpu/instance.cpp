@@ -1,0 +1,230 @@
+#include "gpu/instance.h"
+
+#include "base/arena.h"
+#include "base/str.h"
+
+#include <stdio.h>
+
+namespace vt {
+namespace {
+
+constexpr const char* VALIDATION_LAYER = "VK_LAYER_KHRONOS_validation";
+constexpr const char* DRIVER_ADVICE =
+    "Install your GPU's Vulkan driver, or Mesa's software one (on Debian: apt install "
+    "mesa-vulkan-drivers). In a container, the GPU's graphics libraries must be "
+    "passed in too; VK_DRIVER_FILES names a driver's manifest that lies elsewhere";
+
+// clang-format off
+#define VT_REQUIRED_FEATURES(X) \
+    X(core.features, depthClamp) X(core.features, drawIndirectFirstInstance) X(core.features, fragmentStoresAndAtomics) \
+    X(core.features, fullDrawIndexUint32) X(core.features, geometryShader) X(core.features, multiDrawIndirect) \
+    X(core.features, shaderInt64) X(v12, bufferDeviceAddress) X(v12, scalarBlockLayout) X(v12, timelineSemaphore) \
+    X(v13, dynamicRendering) X(v13, maintenance4) X(v13, synchronization2)
+// clang-format on
+
+void features_link(Features* features) {
+    *features = {{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &features->v12},
+                 {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, &features->v13},
+                 {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES}};
+}
+
+const char* missing_feature(const Features& features) {
+#define VT_CHECK_FEATURE(group, name)                                                                                  \
+    if (!features.group.name) return #name;
+    VT_REQUIRED_FEATURES(VT_CHECK_FEATURE)
+    return nullptr;
+}
+
+VkBool32 report_finding(VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMessageTypeFlagsEXT,
+                        const VkDebugUtilsMessengerCallbackDataEXT* data, void* user) {
+    static_cast<Instance*>(user)->findings++;
+    fprintf(stderr, "Vulkan validation: %s\n", data->pMessage);
+    return VK_FALSE;
+}
+
+struct Names {
+    const char* names[8];
+    u32 count;
+};
+
+void add_surface_extensions(const Vulkan& vk, Names* extensions) {
+    constexpr const char* WANTED[] = {"VK_KHR_surface", "VK_KHR_xcb_surface", "VK_KHR_xlib_surface",
+                                      "VK_KHR_wayland_surface"};
+    VkExtensionProperties offered[128];
+    u32 count = count_of(offered);
+    if (vk.EnumerateInstanceExtensionProperties(nullptr, &count, offered) < VK_SUCCESS) return;
+    for (const char* name : WANTED) {
+        bool is_offered = false;
+        for (u32 i = 0; i < count; i++) is_offered |= str_equal(name, offered[i].extensionName);
+        if (is_offered) extensions->names[extensions->count++] = name;
+    }
+}
+
+bool create_handle(Instance* instance, InstanceOptions options, PFN_vkGetInstanceProcAddr find, Error* error) {
+    Vulkan& vk = instance->vk;
+#define VT_LOAD_FUNCTION(name) vk.name = reinterpret_cast<PFN_vk##name>(find(instance->handle, "vk" #name));
+    VT_VULKAN_GLOBAL_FUNCTIONS(VT_LOAD_FUNCTION)
+
+    const VkValidationFeatureEnableEXT synchronization = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT;
+    const VkDebugUtilsMessengerCreateInfoEXT messenger = {
+        .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+        .messageSeverity =
+            VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+        .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
+        .pfnUserCallback = report_finding,
+        .pUserData = instance};
+    const VkValidationFeaturesEXT checks = {VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT, &messenger, 1, &synchronization};
+
+    Names extensions = {};
+    if (options.windows) add_surface_extensions(vk, &extensions);
+    if (options.validate) {
+        extensions.names[extensions.count++] = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
+        extensions.names[extensions.count++] = VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME;
+    }
+    const VkApplicationInfo application = {
+        .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "Vitrine", .apiVersion = VK_API_VERSION_1_3};
+    const VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                       .pNext = options.validate ? &checks : nullptr,
+                                       .pApplicationInfo = &application,
+                                       .enabledLayerCount = options.validate ? 1u : 0u,
+                                       .ppEnabledLayerNames = &VALIDATION_LAYER,
+                                       .enabledExtensionCount = extensions.count,
+                                       .ppEnabledExtensionNames = extensions.names};
+    VkInstance handle = nullptr;
+    const VkResult result = vk.CreateInstance(&info, nullptr, &handle);
+    if (result == VK_ERROR_LAYER_NOT_PRESENT)
+        return fail(error, ErrorCode::NoDevice,
+                    "Vulkan's validation layers are not installed (on Debian: apt install vulkan-validationlayers)");
+    if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
+        return fail(error, ErrorCode::NoDevice, "no Vulkan driver was found. %s", DRIVER_ADVICE);
+    if (!vulkan_check(result, "start Vulkan", error)) return false;
+
+    instance->handle = handle;
+    VT_VULKAN_INSTANCE_FUNCTIONS(VT_LOAD_FUNCTION)
+    return !options.validate ||
+           vulkan_check(vk.CreateDebugUtilsMessengerEXT(handle, &messenger, nullptr, &instance->messenger),
+                        "listen to the validation layers", error);
+}
+
+void find_queue(const Vulkan& vk, Adapter* adapter) {
+    constexpr VkQueueFlags NEEDED = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
+    VkQueueFamilyProperties families[16];
+    u32 count = count_of(families);
+    vk.GetPhysicalDeviceQueueFamilyProperties(adapter->handle, &count, families);
+    adapter->queue_family = NONE;
+    for (u32 i = 0; i < count && adapter->queue_family == NONE; i++) {
+        if ((families[i].queueFlags & NEEDED) != NEEDED) continue;
+        adapter->queue_family = i;
+        adapter->has_timestamps = families[i].timestampValidBits > 0;
+    }
+}
+
+void describe_adapter(const Vulkan& vk, Adapter* adapter) {
+    VkPhysicalDeviceDriverProperties driver = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+    VkPhysicalDeviceSubgroupProperties subgroups = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES, &driver};
+    VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &subgroups};
+    vk.GetPhysicalDeviceProperties2(adapter->handle, &properties);
+    adapter->properties = properties.properties;
+    snprintf(adapter->driver, sizeof adapter->driver, "%.100s %.150s", driver.driverName, driver.driverInfo);
+
+    VkPhysicalDeviceMemoryProperties memory;
+    vk.GetPhysicalDeviceMemoryProperties(adapter->handle, &memory);
+    for (u32 i = 0; i < memory.memoryHeapCount; i++) {
+        if (memory.memoryHeaps[i].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)
+            adapter->memory_bytes = max<u64>(adapter->memory_bytes, memory.memoryHeaps[i].size);
+    }
+
+    const u32 version = adapter->properties.apiVersion;
+    if (version < VK_API_VERSION_1_3) {
+        snprintf(adapter->problem, sizeof adapter->problem, "its driver has Vulkan %u.%u, and 1.3 is needed",
+                 VK_API_VERSION_MAJOR(version), VK_API_VERSION_MINOR(version));
+        return;
+    }
+    Features features;
+    features_link(&features);
+    vk.GetPhysicalDeviceFeatures2(adapter->handle, &features.core);
+    adapter->has_anisotropy = features.core.features.samplerAnisotropy;
+    find_queue(vk, adapter);
+
+    const char* missing = missing_feature(features);
+    if (!(subgroups.supportedOperations & VK_SUBGROUP_FEATURE_BALLOT_BIT)) missing = "subgroup ballots";
+    if (adapter->queue_family == NONE) missing = "a queue for graphics and compute";
+    if (missing) snprintf(adapter->problem, sizeof adapter->problem, "it lacks %s", missing);
+}
+
+u32 preference(const Adapter& adapter) {
+    if (adapter.problem[0]) return 0;
+    switch (adapter.properties.deviceType) {
+    case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU: return 4;
+    case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU: return 3;
+    case VK_PHYSICAL_DEVICE_TYPE_CPU: return 1;
+    default: return 2;
+    }
+}
+
+bool contains_ignoring_case(Str text, Str part) {
+    for (usize i = 0; i + part.count <= text.count; i++) {
+        if (str_equal_ignore_case(str_sub(text, i, part.count), part)) return true;
+    }
+    return false;
+}
+
+} // namespace
+
+void features_require(Features* features) {
+    features_link(features);
+#define VT_SET_FEATURE(group, name) features->group.name = VK_TRUE;
+    VT_REQUIRED_FEATURES(VT_SET_FEATURE)
+}
+
+bool instance_create(Instance* instance, InstanceOptions options, Error* error) {
+    Error cause;
+    PFN_vkGetInstanceProcAddr find = nullptr;
+    if (!library_open(&instance->loader, "libvulkan.so.1", &cause) ||
+        !library_function(instance->loader, "vkGetInstanceProcAddr", &find, &cause))
+        return fail(error, ErrorCode::NoDevice,
+                    "the Vulkan loader is missing (%s). On Debian: apt install libvulkan1 mesa-vulkan-drivers",
+                    cause.message);
+    if (!create_handle(instance, options, find, error)) return false;
+
+    VkPhysicalDevice handles[MAX_ADAPTERS];
+    u32 count = MAX_ADAPTERS;
+    if (instance->vk.EnumeratePhysicalDevices(instance->handle, &count, handles) < VK_SUCCESS || count == 0)
+        return fail(error, ErrorCode::NoDevice, "no Vulkan driver offers a device. %s", DRIVER_ADVICE);
+    instance->adapter_count = count;
+    for (u32 i = 0; i < count; i++) {
+        instance->adapters[i].handle = handles[i];
+        describe_adapter(instance->vk, &instance->adapters[i]);
+    }
+    return true;
+}
+
+// The loader stays open: drivers leave threads and exit handlers behind that would outlive their code.
+void instance_destroy(Instance* instance) {
+    if (instance->messenger) instance->vk.DestroyDebugUtilsMessengerEXT(instance->handle, instance->messenger, nullptr);
+    if (instance->handle) instance->vk.DestroyInstance(instance->handle, nullptr);
+    instance->messenger = VK_NULL_HANDLE;
+    instance->handle = nullptr;
+}
+
+u32 instance_choose_adapter(const Instance& instance, const char* wanted, Error* error) {
+    u32 index = NONE;
+    const bool is_index = str_parse_u32(wanted, &index) && index < MAX_ADAPTERS;
+    u32 best = NONE;
+    for (u32 i = 0; i < instance.adapter_count; i++) {
+        const Adapter& adapter = instance.adapters[i];
+        if (is_index ? i != index : !contains_ignoring_case(adapter.properties.deviceName, wanted)) continue;
+        if (best == NONE || preference(adapter) > preference(instance.adapters[best])) best = i;
+    }
+    if (best == NONE) {
+        fail(error, ErrorCode::NoDevice, "there is no device \"%s\" among the %u found", wanted,
+             instance.adapter_count);
+        return NONE;
+    }
+    const Adapter& adapter = instance.adapters[best];
+    if (!adapter.problem[0]) return best;
+    fail(error, ErrorCode::NoDevice, "cannot use %s: %s", adapter.properties.deviceName, adapter.problem);
+    return NONE;
+}
+
+} // namespace vt

@@ -1,0 +1,194 @@
+#include "gpu/pipelines.h"
+
+#include "base/arena.h"
+
+namespace vt {
+namespace {
+
+constexpr const char* CACHE_KIND = "pipelines";
+
+struct Stages {
+    VkSpecializationMapEntry entries[SPECIALIZATION_COUNT];
+    VkSpecializationInfo specialization;
+    VkPipelineShaderStageCreateInfo stages[2];
+    u32 count;
+};
+
+VkResult add_stage(const Device& device, Stages* stages, VkShaderStageFlagBits stage, Spirv code) {
+    if (!code.count) return VK_SUCCESS;
+    const VkShaderModuleCreateInfo info = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0,
+                                           code.count * sizeof(u32), code.data};
+    VkShaderModule module;
+    if (const VkResult result = device.vk.CreateShaderModule(device.handle, &info, nullptr, &module)) return result;
+    stages->stages[stages->count++] = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                                       nullptr,
+                                       0,
+                                       stage,
+                                       module,
+                                       "main",
+                                       &stages->specialization};
+    return VK_SUCCESS;
+}
+
+VkResult create_graphics(const Pipelines& pipelines, const PipelineKey& key, const Stages& stages,
+                         VkPipeline* pipeline) {
+    const PipelineRecipe& recipe = pipelines.recipes[key.recipe];
+    const u32 color_count = recipe.color != VK_FORMAT_UNDEFINED;
+    const VkPipelineVertexInputStateCreateInfo vertices = {VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
+    const VkPipelineInputAssemblyStateCreateInfo assembly = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO, .topology = key.topology};
+    const VkPipelineViewportStateCreateInfo viewport = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, .viewportCount = 1, .scissorCount = 1};
+    const VkPipelineRasterizationStateCreateInfo raster = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+        .depthClampEnable = recipe.clamps_depth,
+        .lineWidth = 1};
+    const VkPipelineMultisampleStateCreateInfo multisample = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+        .rasterizationSamples = VkSampleCountFlagBits(key.samples)};
+    const VkPipelineDepthStencilStateCreateInfo depth = {.sType =
+                                                             VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
+                                                         .depthTestEnable = VK_TRUE,
+                                                         .depthWriteEnable = recipe.writes_depth,
+                                                         .depthCompareOp = recipe.depth_test};
+    const VkPipelineColorBlendAttachmentState overwrite = {.colorWriteMask = 0xf};
+    const VkPipelineColorBlendStateCreateInfo blend = {.sType =
+                                                           VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
+                                                       .attachmentCount = color_count,
+                                                       .pAttachments = &overwrite};
+    constexpr VkDynamicState DYNAMIC[] = {VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR,
+                                          VK_DYNAMIC_STATE_CULL_MODE, VK_DYNAMIC_STATE_FRONT_FACE};
+    const VkPipelineDynamicStateCreateInfo dynamic = {VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, nullptr, 0,
+                                                      count_of(DYNAMIC), DYNAMIC};
+    const VkPipelineRenderingCreateInfo attachments = {.sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
+                                                       .colorAttachmentCount = color_count,
+                                                       .pColorAttachmentFormats = &recipe.color,
+                                                       .depthAttachmentFormat = DEPTH_FORMAT};
+    const VkGraphicsPipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                               .pNext = &attachments,
+                                               .stageCount = stages.count,
+                                               .pStages = stages.stages,
+                                               .pVertexInputState = &vertices,
+                                               .pInputAssemblyState = &assembly,
+                                               .pViewportState = &viewport,
+                                               .pRasterizationState = &raster,
+                                               .pMultisampleState = &multisample,
+                                               .pDepthStencilState = &depth,
+                                               .pColorBlendState = &blend,
+                                               .pDynamicState = &dynamic,
+                                               .layout = pipelines.layout};
+    const Device& device = *pipelines.device;
+    return device.vk.CreateGraphicsPipelines(device.handle, pipelines.driver_cache, 1, &info, nullptr, pipeline);
+}
+
+VkResult create_pipeline(const Pipelines& pipelines, const PipelineKey& key, VkPipeline* pipeline) {
+    const Device& device = *pipelines.device;
+    const PipelineRecipe& recipe = pipelines.recipes[key.recipe];
+    Stages stages = {.specialization = {SPECIALIZATION_COUNT, stages.entries, sizeof key.constants, key.constants}};
+    for (u32 i = 0; i < SPECIALIZATION_COUNT; i++) stages.entries[i] = {i, u32(i * sizeof(u32)), sizeof(u32)};
+    defer {
+        for (u32 i = 0; i < stages.count; i++)
+            device.vk.DestroyShaderModule(device.handle, stages.stages[i].module, nullptr);
+    };
+    if (const VkResult result = add_stage(device, &stages, VK_SHADER_STAGE_COMPUTE_BIT, recipe.compute)) return result;
+    if (const VkResult result = add_stage(device, &stages, VK_SHADER_STAGE_VERTEX_BIT, recipe.vertex)) return result;
+    if (const VkResult result = add_stage(device, &stages, VK_SHADER_STAGE_FRAGMENT_BIT, recipe.fragment))
+        return result;
+    if (!recipe.compute.count) return create_graphics(pipelines, key, stages, pipeline);
+    const VkComputePipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, .stage = stages.stages[0], .layout = pipelines.layout};
+    return device.vk.CreateComputePipelines(device.handle, pipelines.driver_cache, 1, &info, nullptr, pipeline);
+}
+
+// Two threads may race to make one pipeline; the loser's is dropped.
+VkResult make_and_keep(Pipelines* pipelines, const PipelineKey& key) {
+    VkPipeline pipeline;
+    if (const VkResult result = create_pipeline(*pipelines, key, &pipeline)) return result;
+    const ScopedLock lock(&pipelines->mutex);
+    VkPipeline* kept = map_find_or_insert(&pipelines->made, key);
+    if (kept && !*kept) swap(*kept, pipeline);
+    pipelines->device->vk.DestroyPipeline(pipelines->device->handle, pipeline, nullptr);
+    return kept ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+// A new driver or new shaders start an empty cache, so one never grows with pipelines that nothing will ask for.
+u64 disk_key(const Device& device, Slice<const PipelineRecipe> recipes) {
+    const VkPhysicalDeviceProperties& properties = device.adapter->properties;
+    u64 hash =
+        hash_bytes(bytes_of(properties.pipelineCacheUUID), hash_combine(properties.deviceID, properties.driverVersion));
+    for (const PipelineRecipe& recipe : recipes) {
+        const Spirv stages[] = {recipe.compute, recipe.vertex, recipe.fragment};
+        for (const Spirv code : stages) hash = hash_bytes(slice_bytes(code), hash);
+    }
+    return hash;
+}
+
+void save_driver_cache(const Pipelines& pipelines) {
+    const Device& device = *pipelines.device;
+    usize size = 0;
+    if (device.vk.GetPipelineCacheData(device.handle, pipelines.driver_cache, &size, nullptr) != VK_SUCCESS) return;
+    if (size <= sizeof(VkPipelineCacheHeaderVersionOne)) return; // the driver keeps its pipelines elsewhere
+    Scratch scratch;
+    u8* data = arena_push_uninit<u8>(scratch, size);
+    if (!data || device.vk.GetPipelineCacheData(device.handle, pipelines.driver_cache, &size, data) != VK_SUCCESS)
+        return;
+    if (hash_bytes(data, size) != pipelines.disk_hash)
+        cache_write(pipelines.disk, {CACHE_KIND, pipelines.disk_key}, {}, {data, size}, nullptr, nullptr);
+}
+
+} // namespace
+
+bool pipelines_create(Pipelines* pipelines, Device* device, Slice<const PipelineRecipe> recipes,
+                      VkPipelineLayout layout, const Cache* disk, Error* error) {
+    pipelines->device = device;
+    pipelines->recipes = recipes;
+    pipelines->layout = layout;
+    pipelines->disk = disk;
+    pipelines->disk_key = disk_key(*device, recipes);
+
+    CacheEntry entry = {};
+    defer { cache_release(&entry); };
+    VkPipelineCacheCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO};
+    if (disk && cache_read(disk, {CACHE_KIND, pipelines->disk_key}, nullptr, &entry)) {
+        info.initialDataSize = entry.data.count;
+        info.pInitialData = entry.data.data;
+        pipelines->disk_hash = hash_bytes(entry.data);
+    }
+    return vulkan_check(device->vk.CreatePipelineCache(device->handle, &info, nullptr, &pipelines->driver_cache),
+                        "make a pipeline cache", error);
+}
+
+void pipelines_destroy(Pipelines* pipelines) {
+    Device* device = pipelines->device;
+    if (!device) return;
+    if (pipelines->disk && pipelines->made.count) save_driver_cache(*pipelines);
+    for (const auto& entry : pipelines->made) device->vk.DestroyPipeline(device->handle, entry.value, nullptr);
+    map_free(&pipelines->made);
+    device->vk.DestroyPipelineCache(device->handle, pipelines->driver_cache, nullptr);
+}
+
+VkPipeline pipeline_find(Pipelines* pipelines, const PipelineKey& key) {
+    const ScopedLock lock(&pipelines->mutex);
+    const VkPipeline* found = map_find(&pipelines->made, key);
+    return found ? *found : VK_NULL_HANDLE;
+}
+
+bool pipelines_make(Pipelines* pipelines, Slice<const PipelineKey> keys, Pool* pool, Priority priority, Error* error) {
+    Map<PipelineKey, bool> seen = {};
+    Array<PipelineKey> missing = {};
+    defer {
+        map_free(&seen);
+        array_free(&missing);
+    };
+    for (const PipelineKey& key : keys) {
+        if (pipeline_find(pipelines, key) || map_find(&seen, key)) continue;
+        if (!map_insert(&seen, key, true) || !array_push(&missing, key)) return fail_memory(error);
+    }
+    std::atomic<VkResult> failure = VK_SUCCESS;
+    parallel_for(pool, priority, missing.count, 1, [&](usize index, usize) {
+        if (const VkResult result = make_and_keep(pipelines, missing[index])) failure = result;
+    });
+    return vulkan_check(failure, "compile a shader", error);
+}
+
+} // namespace vt

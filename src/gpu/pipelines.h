@@ -1,0 +1,58 @@
+// Pipelines, made on first need from the rows of a table, and the driver's cache of them on disk.
+#pragma once
+
+#include "asset/cache.h"
+#include "base/map.h"
+#include "gpu/device.h"
+
+namespace vt {
+
+using Spirv = Slice<const u32>;
+
+inline constexpr VkFormat DEPTH_FORMAT = VK_FORMAT_D32_SFLOAT;
+inline constexpr u32 SPECIALIZATION_COUNT = 4;
+
+// A row: a compute shader, or a vertex shader with a depth attachment. Culling and winding are dynamic.
+struct PipelineRecipe {
+    Spirv compute;
+    Spirv vertex;
+    Spirv fragment; // may be empty
+    VkFormat color; // may be undefined, for no colour attachment
+    VkCompareOp depth_test;
+    bool writes_depth;
+    bool clamps_depth;
+};
+
+struct PipelineKey {
+    u32 recipe;
+    u32 constants[SPECIALIZATION_COUNT]; // by constant_id
+    VkPrimitiveTopology topology;
+    u32 samples;
+};
+
+// Must stay where it is. Any thread may ask for pipelines.
+struct Pipelines {
+    Device* device;
+    Slice<const PipelineRecipe> recipes;
+    VkPipelineLayout layout;
+    VkPipelineCache driver_cache;
+    const Cache* disk; // may be null
+    u64 disk_key;
+    u64 disk_hash; // of what is there now
+    Mutex mutex;
+    Map<PipelineKey, VkPipeline> made;
+};
+
+// Starts from a zeroed struct. Destroy it after a failure too.
+[[nodiscard]] bool pipelines_create(Pipelines* pipelines, Device* device, Slice<const PipelineRecipe> recipes,
+                                    VkPipelineLayout layout, const Cache* disk, Error* error);
+// Writes the driver's cache to disk if it has changed.
+void pipelines_destroy(Pipelines* pipelines);
+
+// Null when it is not made yet.
+VkPipeline pipeline_find(Pipelines* pipelines, const PipelineKey& key);
+// Makes those that are missing, in parallel. A key may come more than once.
+[[nodiscard]] bool pipelines_make(Pipelines* pipelines, Slice<const PipelineKey> keys, Pool* pool, Priority priority,
+                                  Error* error);
+
+} // namespace vt

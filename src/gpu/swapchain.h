@@ -1,0 +1,34 @@
+// Shows finished pictures in a window.
+#pragma once
+
+#include "gpu/image.h"
+
+namespace vt {
+
+inline constexpr u32 MAX_SWAPCHAIN_IMAGES = 16;
+inline constexpr u32 PRESENTS_IN_FLIGHT = 2;
+
+struct Swapchain {
+    VkSurfaceKHR surface;
+    VkSwapchainKHR handle; // null until the first picture, and while the window has no area
+    VkExtent2D extent;
+    VkExtent2D picture_extent; // that it was made for
+    bool is_stale;
+    u32 image_count;
+    VkImage images[MAX_SWAPCHAIN_IMAGES];
+    VkSemaphore drawn[MAX_SWAPCHAIN_IMAGES];
+    VkSemaphore acquired[PRESENTS_IN_FLIGHT];
+    Commands commands[PRESENTS_IN_FLIGHT];
+    u64 presented;
+};
+
+// Takes the surface, also when it fails: destroy it then too.
+[[nodiscard]] bool swapchain_create(Device* device, Swapchain* swapchain, VkSurfaceKHR surface, Error* error);
+// A zeroed one is allowed.
+void swapchain_destroy(Device* device, Swapchain* swapchain);
+
+// The picture holds sRGB bytes, in VK_IMAGE_LAYOUT_GENERAL, and is stretched to the window. A minimised window is
+// skipped.
+[[nodiscard]] bool swapchain_present(Device* device, Swapchain* swapchain, const Image& picture, Error* error);
+
+} // namespace vt
