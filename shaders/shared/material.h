@@ -43,7 +43,7 @@ SHARED_CONST uint FEATURE_DISPERSION = 1u << 9;
 SHARED_CONST uint FEATURE_DIFFUSE_TRANSMISSION = 1u << 10;
 SHARED_CONST uint FEATURE_IRIDESCENCE = 1u << 11;
 SHARED_CONST uint FEATURE_ANISOTROPY = 1u << 12;
-SHARED_CONST uint FEATURE_SECOND_UV = 1u << 13; // some texture reads UV set 1
+SHARED_CONST uint FEATURE_SECOND_UV = 1u << 13;  // some texture reads UV set 1
 SHARED_CONST uint FEATURE_FURTHER_UV = 1u << 14; // some texture reads UV set 2 or later
 
 // u' = dot(u, (u, v, 1)) and v' = dot(v, (u, v, 1)).

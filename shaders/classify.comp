@@ -1,0 +1,58 @@
+#version 460
+// Sorts the visibility buffer's fragments by batch. A fragment is the samples of a pixel that show one triangle, and is
+// shaded once. With push.index 0 this counts them; with 1 it files them where plan_bins.comp made room.
+#extension GL_KHR_shader_subgroup_ballot : require
+
+#include "attachments.glsl"
+
+layout(local_size_x = TILE, local_size_y = TILE) in;
+
+// Takes a place in a bin, with one atomic for all the lanes that want the same bin.
+uint take_place(uint batch) {
+    uint place = 0;
+    for (bool is_done = false; !is_done;) {
+        is_done = batch == subgroupBroadcastFirst(batch);
+        uvec4 lanes = subgroupBallot(is_done);
+        uint first = 0;
+        if (subgroupElect()) {
+            uint count = subgroupBallotBitCount(lanes);
+            if (push.index == 0)
+                atomicAdd(Bins(frame.bins).at[batch].counted, count);
+            else
+                first = Bins(frame.bins).at[batch].first + atomicAdd(Bins(frame.bins).at[batch].filled, count);
+        }
+        place = subgroupBroadcastFirst(first) + subgroupBallotExclusiveBitCount(lanes);
+    }
+    return place;
+}
+
+uint matches(uvec2 id, uvec4 instances, uvec4 triangles) {
+    uvec4 same = uvec4(equal(instances, id.xxxx)) & uvec4(equal(triangles, id.yyyy));
+    return same.x | same.y << 1 | same.z << 2 | same.w << 3;
+}
+
+void main() {
+    uvec2 pixel = gl_GlobalInvocationID.xy;
+    if (!is_in_picture(pixel)) return;
+
+    uvec4 instances = uvec4(0), triangles = uvec4(0);
+    uint left = 0;
+    for (uint i = 0; i < SAMPLES; i++) {
+        uvec2 id = unpack_id(fetch_id(pixel, i));
+        instances[i] = id.x;
+        triangles[i] = id.y;
+        left |= id.x != 0 ? 1u << i : 0u;
+    }
+
+    uint owners = 0;
+    while (left != 0) {
+        uint owner = findLSB(left);
+        uvec2 id = uvec2(instances[owner], triangles[owner]);
+        uint mask = matches(id, instances, triangles);
+        left &= ~mask;
+        owners |= ((mask & 1u) | (mask & 2u) << 3 | (mask & 4u) << 6 | (mask & 8u) << 9) * (owner + 1);
+        uint place = take_place(Visibles(frame.visible).at[id.x - 1].batch);
+        if (push.index != 0) Words(frame.fragments).at[place] = pixel.x | pixel.y << 14 | mask << 28;
+    }
+    if (push.index != 0) Words(frame.owners).at[pixel_index(pixel)] = owners;
+}

@@ -1,0 +1,262 @@
+// What the renderer tells its shaders: the specialisation bits, the constants of a frame and the records of its
+// buffers. Positions and directions are in render space (see src/scene/pose.h).
+#ifndef VT_SHARED_FRAME_H
+#define VT_SHARED_FRAME_H
+
+#include "types.h"
+
+SHARED_BEGIN
+
+// ---- Specialisation: a pipeline holds only the code for its material, its vertices and the frame's options.
+
+SHARED_CONST uint VERTEX_NORMALS = 1u << 0;
+SHARED_CONST uint VERTEX_TANGENTS = 1u << 1;
+SHARED_CONST uint VERTEX_COLORS = 1u << 2;
+SHARED_CONST uint VERTEX_UV0 = 1u << 3;
+SHARED_CONST uint VERTEX_UV1 = 1u << 4;
+SHARED_CONST uint VERTEX_LINES = 1u << 5;
+SHARED_CONST uint VERTEX_POINTS = 1u << 6;
+
+SHARED_CONST uint OPTION_MULTISAMPLED = 1u << 0;
+SHARED_CONST uint OPTION_FORWARD = 1u << 1;
+SHARED_CONST uint OPTION_LIGHTS = 1u << 2;
+SHARED_CONST uint OPTION_SHADOWS = 1u << 3;
+SHARED_CONST uint OPTION_OCCLUSION = 1u << 4; // screen-space ambient occlusion
+SHARED_CONST uint OPTION_TRACED = 1u << 5;    // ambient light from traced rays
+SHARED_CONST uint OPTION_LAYERS = 1u << 6;    // there are blended or transmissive surfaces
+SHARED_CONST uint OPTION_GROUND = 1u << 7;
+SHARED_CONST uint OPTION_SKY = 1u << 8; // the environment is the background
+SHARED_CONST uint OPTION_CHANNEL = 1u << 9;
+SHARED_CONST uint OPTION_METERED = 1u << 10;
+SHARED_CONST uint OPTION_TONEMAP_SHIFT = 11; // two bits
+
+SHARED_CONST uint TONEMAP_NEUTRAL = 0;
+SHARED_CONST uint TONEMAP_ACES = 1;
+SHARED_CONST uint TONEMAP_AGX = 2;
+SHARED_CONST uint TONEMAP_LINEAR = 3;
+
+// ---- Descriptors. Everything that is not an image or a uniform is reached by its address.
+
+SHARED_CONST uint SET_FRAME = 0;
+SHARED_CONST uint SET_TEXTURES = 1; // binding n is the material's slot n
+SHARED_CONST uint SET_MATERIAL = 2;
+
+SHARED_CONST uint BIND_FRAME = 0;
+SHARED_CONST uint BIND_PICTURE = 1;
+SHARED_CONST uint BIND_BACKDROP_TOP = 2;
+SHARED_CONST uint BIND_RADIANCE = 3;
+SHARED_CONST uint BIND_SPECULAR_EVEN = 4;
+SHARED_CONST uint BIND_SPECULAR_ODD = 5;
+SHARED_CONST uint BIND_DIFFUSE = 6;
+SHARED_CONST uint BIND_LOBES = 7;
+SHARED_CONST uint BIND_SHADOWS = 8;
+SHARED_CONST uint BIND_BACKDROP = 9;
+SHARED_CONST uint BIND_DEPTH = 10;
+SHARED_CONST uint BIND_DEPTH_MULTISAMPLED = 11;
+SHARED_CONST uint BIND_IDS = 12;
+SHARED_CONST uint BIND_IDS_MULTISAMPLED = 13;
+SHARED_CONST uint BIND_FORWARD = 14;
+SHARED_CONST uint BIND_FORWARD_MULTISAMPLED = 15;
+SHARED_CONST uint BIND_COUNT = 16;
+
+// ---- Drawing
+
+SHARED_CONST uint TILE = 8;               // the side of a workgroup that runs over pixels
+SHARED_CONST uint GROUP = 64;             // the size of one that runs over a list
+SHARED_CONST uint GROUPS_PER_ROW = 32768; // long lists fold into rows, since a dispatch may be only 65535 wide
+
+// One primitive with one material, for a run of consecutive transforms. One thread culls all of them, in order, so
+// that surfaces which coincide always come out the same way.
+struct Draw {
+    Address indices;
+    Address positions;
+    Address normals;
+    Address tangents;
+    Address colors;
+    Address uvs;
+    vec3 center;
+    uint vertex_count;
+    vec3 half_size; // negative when the vertices move, so that the draw is never culled
+    uint uv_sets;
+    uint first_index;
+    uint index_count;
+    uint first_transform;
+    uint instance_count;
+    uint first_visible;
+    uint batch;
+};
+
+SHARED_CONST uint MAX_DRAW_INSTANCES = 64;
+
+// An instance that survived culling. The visibility buffer holds its position in the list, plus one, and a triangle.
+struct Visible {
+    uint transform;
+    uint draw;
+    uint batch;
+};
+
+struct DrawCommand { // VkDrawIndexedIndirectCommand
+    uint index_count;
+    uint instance_count;
+    uint first_index;
+    uint vertex_offset;
+    uint first_instance;
+};
+
+// The fragments of one batch. It starts with the arguments of their indirect dispatch.
+struct Bin {
+    uint groups_x;
+    uint groups_y;
+    uint groups_z;
+    uint counted;
+    uint first;
+    uint filled;
+};
+
+// The morphing and skinning of one placed primitive. An output is null when that stream does not move.
+struct Deformation {
+    Address positions;
+    Address normals;
+    Address tangents;
+    Address colors;
+    Address uvs;
+    Address influences;
+    Address out_positions;
+    Address out_normals;
+    Address out_tangents;
+    Address out_colors;
+    Address out_uvs;
+    Address targets;
+    Address weights;
+    Address joints;
+    uint vertex_count;
+    uint uv_sets;
+    uint influence_count;
+    uint target_count;
+    uint first_group;
+    uint unused;
+};
+
+struct MorphStreams {
+    Address positions;
+    Address normals;
+    Address tangents;
+    Address colors;
+    Address uvs;
+};
+
+// A blended or transmissive fragment, in its pixel's list. Colours are half floats.
+struct Layer {
+    uint next;
+    float depth;
+    uint order; // settles equal depths
+    uint radiance_rg;
+    uint through_rg; // the share of the layers behind that shows
+    uint open_rg;    // the share of the background that shows, whatever lies behind
+    uint radiance_through_b;
+    uint open_b_mask; // the high half has the covered samples and LAYER_GLASS
+};
+
+SHARED_CONST uint LAYER_GLASS = 1u << 4;
+
+// Words that shaders count in and the CPU may read back.
+struct Counters {
+    uint layers;
+    uint fragments;
+    float metered_exposure;
+    uint unused;
+};
+
+// ---- Light
+
+SHARED_CONST uint MAX_SHADOW_MAPS = 16;
+
+struct PunctualLight {
+    vec3 position;
+    float inverse_range;
+    vec3 to_light; // the axis of a spot light, reversed
+    uint directional;
+    vec3 intensity; // exposed
+    uint first_cascade;
+    float cone_scale;
+    float cone_offset;
+    uint cascade_count;
+    uint unused;
+};
+
+struct ShadowCascade {
+    Transform to_map; // x and y in texels, z as stored
+    float split;
+    float blend;
+    float texel_size;
+    float texel_depth; // the stored depth that one texel's length spans
+};
+
+// The tables of src/render/lobe_tables.h, by cos(view) across and roughness down.
+SHARED_CONST uint LOBE_TABLE_SIZE = 32;
+SHARED_CONST uint LOBE_TABLE_ALBEDO =
+    0;                                  // GGX's share of f0 and of f90, their sum's mean over views; the sheen's albedo
+SHARED_CONST uint LOBE_TABLE_GGX = 1;   // the bend and the roughness that stand for f0's lobe, then for f90's
+SHARED_CONST uint LOBE_TABLE_SHEEN = 2; // the sheen's bend and roughness, and the factor that keeps its albedo under 1
+SHARED_CONST uint LOBE_TABLE_COUNT = 3;
+
+// ---- The frame
+
+struct Frame {
+    mat4 view_projection;
+    vec4 depth_to_distance; // distance along `forward` = (x + y * depth) / (z + w * depth)
+    // A pixel at (x, y) in [-1, 1] sees along forward + x * right + y * down, or from eye + x * right + y * down.
+    vec3 eye;
+    uint orthographic;
+    vec3 forward;
+    uint width;
+    vec3 right;
+    uint height;
+    vec3 down;
+    float scene_radius;
+    vec4 background; // linear, with alpha 1; or all zeros
+    vec3 ground_center;
+    float ground_radius;
+    vec2 environment_turn;   // cosine and sine
+    float environment_scale; // exposed
+    float radiance_texel;    // the angle that a texel of the sharpest level spans
+    float exposure;          // everything is stored times this, to stay inside a half float
+    float exposure_bias;     // what a metered exposure is multiplied by
+    uint light_count;
+    uint channel;
+    uint draw_count;
+    uint batch_count;
+    uint layer_capacity;
+    float shadow_map_size;
+
+    Address draws;
+    Address transforms;
+    Address visible;
+    Address commands;
+    Address deformations;
+    Address deformation_of_group;
+    Address lights;
+    Address bins;
+    Address fragments;     // x in 14 bits, y in 14, and the covered samples in 4
+    Address owners;        // for each pixel, 4 bits a sample: 0 for none, else 1 + the sample that holds its colour
+    Address colors;        // half floats; one plane of pixels for each sample
+    Address distances;     // at half resolution; 0 for nothing, negative for the ground
+    Address raw_occlusion; // a distance with the visibility in its lowest byte
+    Address occlusion;
+    Address layer_heads;
+    Address layers;
+    Address counters;
+    Address tracing;
+
+    ShadowCascade cascades[MAX_SHADOW_MAPS];
+};
+
+struct Push {
+    mat4 view_projection; // of the camera or of a cascade
+    uint index;
+    uint count;
+};
+
+SHARED_END
+
+#endif

@@ -1,0 +1,189 @@
+#include "render/asset_worker.h"
+
+namespace vt {
+namespace {
+
+constexpr usize REQUEST_RING_SIZE = 256 * KIB;
+
+// In the ring, the path and the root follow it, each with its zero byte.
+struct Message {
+    Load* load;
+    usize path_size;
+    usize root_size;
+    bool strict;
+    bool reads_cache;
+    bool writes_cache;
+};
+
+void start_renderer(AssetWorker* worker) {
+    if (renderer_create(worker->renderer, worker->renderer_options, worker->pool, &worker->start_error))
+        worker->start_error.code = ErrorCode::None;
+}
+
+void store_asset(Load* load) { asset_store(load->owner->cache, load->asset, load->owner->pool); }
+
+void free_load(Load* load) {
+    Renderer* renderer = load->owner->renderer;
+    scene_destroy(renderer, load->default_scene);
+    gpu_model_destroy(renderer, &load->gpu_model);
+    gpu_environment_destroy(renderer, &load->environment);
+    if (load->wants_storing) store_asset(load);
+    asset_free(&load->asset);
+    arena_release(&load->arena);
+    free(load);
+}
+
+void drop_reference(Load* load) {
+    AssetWorker* worker = load->owner;
+    if (--load->references == 0) pool_submit_private(worker->pool, load->worker, free_load, load, &worker->jobs);
+}
+
+// Reading and cooking come first, so that they overlap the renderer's start.
+bool load_model(Load* load, const Message& message, const char* root) {
+    AssetWorker* worker = load->owner;
+    Error* error = &load->error;
+    const LoadOptions options = {
+        load->path, root, message.strict, message.reads_cache ? worker->cache : nullptr, worker->pool, &load->cancel};
+    if (!asset_load(options, &load->asset, error)) return false;
+    load->wants_storing = message.writes_cache && worker->cache && !load->asset.from_cache;
+
+    const Model& model = load->asset.model;
+    Renderer* renderer = worker->renderer;
+    if (renderer && !asset_worker_renderer(worker, error)) return false;
+    if (!renderer || gpu_model_create(renderer, model, load->cancel, &load->gpu_model, error))
+        load->default_scene =
+            scene_create(renderer, model, &load->gpu_model, {model.facts.default_scene, NONE}, worker->pool, error);
+    if (!load->default_scene) return error_prefix(error, "%s: ", load->path);
+    return !renderer || device_wait(&renderer->device, renderer->device.last_ticket, error);
+}
+
+bool load_environment(Load* load) {
+    AssetWorker* worker = load->owner;
+    Arena texels = {};
+    defer { arena_release(&texels); };
+    Environment environment;
+    if (!environment_load(&environment, &texels, load->path, worker->cache, worker->pool, &load->error)) return false;
+    Renderer* renderer = asset_worker_renderer(worker, &load->error);
+    return renderer && gpu_environment_create(renderer, environment, &load->environment, &load->error);
+}
+
+// Returns the message's strings, in its load's arena, or null after passing over them.
+const char* read_request(AssetWorker* worker, Message* message) {
+    const ScopedLock lock(&worker->read_mutex);
+    VT_ASSERT(ring_read(&worker->requests, {reinterpret_cast<u8*>(message), sizeof *message}));
+    const usize size = message->path_size + message->root_size;
+    u8* text = arena_push_uninit<u8>(&message->load->arena, size);
+    u8 skipped;
+    for (usize i = 0; !text && i < size; i++) VT_ASSERT(ring_read(&worker->requests, {&skipped, 1}));
+    if (text) VT_ASSERT(ring_read(&worker->requests, {text, size}));
+    return reinterpret_cast<const char*>(text);
+}
+
+void serve_request(AssetWorker* worker) {
+    Message message;
+    const char* text = read_request(worker, &message);
+    Load* load = message.load;
+    load->worker = pool_current_worker(worker->pool);
+    load->path = text;
+    bool is_loaded = false;
+    if (!text)
+        fail_memory(&load->error);
+    else if (load->cancel)
+        fail(&load->error, ErrorCode::Cancelled, "%s: the load was cancelled", text);
+    else if (load->kind == LoadKind::Model)
+        is_loaded = load_model(load, message, message.root_size ? text + message.path_size : nullptr);
+    else
+        is_loaded = load_environment(load);
+    if (is_loaded) load->error.code = ErrorCode::None;
+    event_set(&load->finished);
+    drop_reference(load);
+}
+
+void store_and_drop(Load* load) {
+    store_asset(load);
+    drop_reference(load);
+}
+
+} // namespace
+
+bool asset_worker_start(AssetWorker* worker, Pool* pool, Renderer* renderer, const RendererOptions& options,
+                        Error* error) {
+    worker->pool = pool;
+    worker->cache = options.cache;
+    worker->renderer_options = options;
+    if (!ring_create(&worker->requests, REQUEST_RING_SIZE, error)) return false;
+    worker->renderer = renderer;
+    // Background jobs start in order, so this one has begun by the time any load waits for it.
+    if (renderer) pool_submit(pool, Priority::Background, start_renderer, worker, &worker->starting);
+    return true;
+}
+
+void asset_worker_stop(AssetWorker* worker) {
+    pool_wait(worker->pool, &worker->starting, Priority::Normal);
+    pool_wait(worker->pool, &worker->jobs, Priority::Normal);
+    ring_destroy(&worker->requests);
+}
+
+Renderer* asset_worker_renderer(AssetWorker* worker, Error* error) {
+    if (!worker->renderer) {
+        fail(error, ErrorCode::InvalidArgument, "the context was made without a device");
+        return nullptr;
+    }
+    pool_wait(worker->pool, &worker->starting, Priority::Normal);
+    if (worker->start_error.code == ErrorCode::None) return worker->renderer;
+    if (error) *error = worker->start_error;
+    return nullptr;
+}
+
+Load* load_start(AssetWorker* worker, const LoadRequest& request, Error* error) {
+    auto* load = static_cast<Load*>(calloc(1, sizeof(Load)));
+    if (!load) {
+        fail_memory(error);
+        return nullptr;
+    }
+    load->owner = worker;
+    load->kind = request.kind;
+    load->references = 2; // the caller's and the worker's
+
+    auto terminated = [](const char* text) { return str_bytes({text, text ? strlen(text) + 1 : 0}); };
+    const Bytes path = terminated(request.path);
+    const Bytes root = terminated(request.root);
+    const Message message = {load, path.count, root.count, request.strict, request.reads_cache, request.writes_cache};
+    // The reader goes first, so that a message of any length can pass. The ring is never closed, so writes cannot fail.
+    pool_submit(worker->pool, Priority::Background, serve_request, worker, &worker->jobs);
+    const Bytes parts[] = {bytes_of(message), path, root};
+    for (const Bytes part : parts) VT_ASSERT(ring_write(&worker->requests, part));
+    return load;
+}
+
+bool load_wait(Load* load, Error* error) {
+    event_wait(&load->finished);
+    if (error && load->error.code != ErrorCode::None) *error = load->error;
+    return load->error.code == ErrorCode::None;
+}
+
+void load_retain(Load* load) { load->references++; }
+
+void load_release(Load* load) {
+    // Only the first reference can be given up before the load has finished, and afterwards the flag is never read.
+    load->cancel = true;
+    drop_reference(load);
+}
+
+void load_store(Load* load) {
+    if (!event_is_set(&load->finished) || !load->wants_storing) return;
+    load->wants_storing = false;
+    load_retain(load);
+    pool_submit(load->owner->pool, Priority::Background, store_and_drop, load, &load->owner->jobs);
+}
+
+Scene* load_make_scene(Load* load, SceneChoice choice, Error* error) {
+    const Model& model = load->asset.model;
+    Scene* scene = nullptr;
+    if (choice.scene == model.facts.default_scene && choice.variant == NONE) swap(scene, load->default_scene);
+    if (!scene) scene = scene_create(load->owner->renderer, model, &load->gpu_model, choice, load->owner->pool, error);
+    if (!scene) error_prefix(error, "%s: ", load->path);
+    return scene;
+}
+
+} // namespace vt

@@ -1,0 +1,125 @@
+#include "render/draws.h"
+
+#include "base/array.h"
+
+namespace vt {
+namespace {
+
+constexpr u32 MAX_INSTANCES = 1u << 28;
+
+struct Entry {
+    u64 key; // of its batch
+    DrawPlan plan;
+    Batch batch;
+};
+
+u32 chosen_material(const Model& model, const Primitive& primitive, u32 variant) {
+    for (const VariantMaterial& mapping : model_range(model.variant_materials, primitive.variants)) {
+        if (mapping.variant == variant) return mapping.material;
+    }
+    return primitive.material;
+}
+
+u32 vertex_bits(const Primitive& primitive) {
+    return (primitive.normals != NONE ? VERTEX_NORMALS : 0) | (primitive.tangents != NONE ? VERTEX_TANGENTS : 0) |
+           (primitive.colors != NONE ? VERTEX_COLORS : 0) | (primitive.uv_sets > 0 ? VERTEX_UV0 : 0) |
+           (primitive.uv_sets > 1 ? VERTEX_UV1 : 0) | (primitive.topology == Topology::Lines ? VERTEX_LINES : 0) |
+           (primitive.topology == Topology::Points ? VERTEX_POINTS : 0);
+}
+
+Coverage coverage_of(u32 features) {
+    if ((features & FEATURE_TRANSMISSION) && !(features & FEATURE_UNLIT)) return Coverage::Glass;
+    if (features & FEATURE_BLEND) return Coverage::Blended;
+    return features & FEATURE_MASK ? Coverage::Masked : Coverage::Opaque;
+}
+
+// What the passes without materials care about comes first, so that they can draw many batches with one command.
+u64 batch_key(const Batch& batch, const Primitive& primitive, u32 features) {
+    const u64 sides = (features & FEATURE_DOUBLE_SIDED) != 0;
+    return u64(batch.coverage) << 48 | u64(primitive.topology) << 44 | sides << 40 | u64(batch.material) << 8 |
+           batch.vertex;
+}
+
+bool is_deformed(const Primitive& primitive, const Placement& placement) {
+    return (placement.first_joint != NONE && primitive.influence_count > 0) ||
+           (placement.first_weight != NONE && primitive.targets.count > 0);
+}
+
+bool add_entries(Array<Entry>* entries, const Pose& pose, u32 index, Range placements, u32 variant) {
+    const Model& model = *pose.model;
+    const Primitive& primitive = model.primitives[index];
+    const u32 material = chosen_material(model, primitive, variant);
+    const u32 features = model.materials[material].features;
+    const Batch batch = {coverage_of(features), material, vertex_bits(primitive)};
+    const u32 end = placements.first + placements.count;
+    for (u32 first = placements.first; first < end;) {
+        const Placement& placement = pose.placements[first];
+        const bool moves = is_deformed(primitive, placement);
+        // Copies of one node move as one, so they can still share their vertices.
+        auto shares_vertices = [&](const Placement& other) {
+            return moves ? other.first_joint == placement.first_joint && other.first_weight == placement.first_weight
+                         : !is_deformed(primitive, other);
+        };
+        u32 count = 1;
+        while (first + count < end && count < MAX_DRAW_INSTANCES && shares_vertices(pose.placements[first + count]))
+            count++;
+        if (!array_push(entries, {batch_key(batch, primitive, features), {index, {first, count}, 0, moves}, batch}))
+            return false;
+        first += count;
+    }
+    return true;
+}
+
+bool collect_entries(Array<Entry>* entries, const Pose& pose, u32 variant, u32* instance_count, Error* error) {
+    const Model& model = *pose.model;
+    for (u32 first = 0, count = 0; first < pose.placements.count; first += count) {
+        const u32 mesh = pose.placements[first].mesh;
+        for (count = 1; first + count < pose.placements.count && pose.placements[first + count].mesh == mesh;) count++;
+        const Range primitives = model.meshes[mesh].primitives;
+        for (u32 i = primitives.first; i < primitives.first + primitives.count; i++) {
+            if (model.primitives[i].index_count == 0) continue;
+            if (count > MAX_INSTANCES - *instance_count)
+                return fail(error, ErrorCode::Unsupported, "the scene draws more than %u primitives", MAX_INSTANCES);
+            *instance_count += count;
+            if (!add_entries(entries, pose, i, {first, count}, variant)) return fail_memory(error);
+        }
+    }
+    return true;
+}
+
+} // namespace
+
+bool draws_build(Arena* arena, const Pose& pose, u32 variant, DrawList* list, Error* error) {
+    *list = {};
+    Array<Entry> entries = {};
+    defer { array_free(&entries); };
+    if (!collect_entries(&entries, pose, variant, &list->instance_count, error)) return false;
+    sort(entries.data, entries.count, [](const Entry& a, const Entry& b) {
+        if (a.key != b.key) return a.key < b.key;
+        if (a.plan.primitive != b.plan.primitive) return a.plan.primitive < b.plan.primitive;
+        return a.plan.placements.first < b.plan.placements.first;
+    });
+
+    auto starts_batch = [&](usize i) { return i == 0 || entries[i].key != entries[i - 1].key; };
+    usize batch_count = 0;
+    for (usize i = 0; i < entries.count; i++) batch_count += starts_batch(i);
+    list->batches = arena_push_slice<Batch>(arena, batch_count);
+    list->draws = arena_push_slice<DrawPlan>(arena, entries.count);
+    if (!list->batches.data || !list->draws.data) return fail_memory(error);
+
+    u32 batch = NONE;
+    for (u32 i = 0; i < entries.count; i++) {
+        if (starts_batch(i)) {
+            list->batches[++batch] = entries[i].batch;
+            list->batches[batch].draws.first = i;
+        }
+        list->batches[batch].draws.count++;
+        list->draws[i] = entries[i].plan;
+        list->draws[i].batch = batch;
+        list->has_blended |= entries[i].batch.coverage == Coverage::Blended;
+        list->has_glass |= entries[i].batch.coverage == Coverage::Glass;
+    }
+    return true;
+}
+
+} // namespace vt

@@ -1,0 +1,136 @@
+#include "render/frame.h"
+
+#include "os/clock.h"
+#include "render/passes.h"
+#include "shared/channels.h"
+
+namespace vt {
+namespace {
+
+// Shaders find a layer by a 32-bit offset.
+constexpr u64 MAX_LAYERS = (2 * GIB - MIB) / sizeof(Layer);
+
+void record_passes(Recording* frame) {
+    pass_pose(frame);
+    pass_shadows(frame);
+    pass_cull(frame, frame->constants.view_projection);
+    pass_visibility(frame);
+    if (frame->needs.ids) pass_classify(frame);
+    if (has_option(*frame, OPTION_OCCLUSION)) pass_occlusion(frame);
+    pass_shade(frame);
+    if (has_option(*frame, OPTION_LAYERS)) pass_layers(frame);
+    if (frame->settings->channel == CHANNEL_OVERDRAW) pass_overdraw(frame);
+    pass_resolve(frame);
+}
+
+// Returns where the frame's counters can be read once it has run.
+const Counters* record_frame(Recording* frame) {
+    Device* device = &frame->renderer->device;
+    FrameSlot* slot = frame->slot;
+    frame->has_failed = !commands_begin(device, &slot->commands, frame->error);
+    if (frame->has_failed) return nullptr;
+    gpu_arena_rewind(device, &slot->uploads);
+    gpu_arena_rewind(device, &slot->readbacks);
+    gpu_arena_rewind(device, &slot->constants);
+    frame->commands = slot->commands.buffer;
+    frame->bound_pipeline = VK_NULL_HANDLE;
+    array_clear(&frame->missing);
+
+    record_barrier(frame);
+    slot->pass_count = 0;
+    if (slot->timestamps) {
+        device->vk.CmdResetQueryPool(frame->commands, slot->timestamps, 0, MAX_TIMED_PASSES + 1);
+        device->vk.CmdWriteTimestamp2(frame->commands, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, slot->timestamps, 0);
+    }
+    frame_bind(frame);
+    if (frame->has_failed) return nullptr;
+    const TargetBuffers& buffers = frame->target->buffers;
+    record_clear(frame, buffers.counters);
+    record_clear(frame, frame->scene->buffers.bins);
+    if (frame->needs.layer_heads) record_clear(frame, buffers.layer_heads);
+
+    record_passes(frame);
+    if (!frame->needs.layers) return nullptr;
+    const GpuSpan counters = frame_allocate(frame, &slot->readbacks, sizeof(Counters));
+    record_copy(frame, buffers.counters, counters);
+    record_barrier(frame);
+    return reinterpret_cast<const Counters*>(counters.mapped);
+}
+
+// Notes what the GPU now has.
+void keep_results(const Recording& frame) {
+    frame.scene->geometry_version = frame.scene->pose->geometry_version;
+    frame.scene->material_version = frame.scene->pose->material_version;
+    if (frame.needs.shadow_maps) frame.target->shadows.contents = frame.shadow_contents;
+    frame.target->has_picture = true;
+    frame.slot->was_forward = frame.settings->is_forward;
+    frame.renderer->frame_count++;
+}
+
+// Sets *is_whole to false when the picture lost layers and the target has been told to make more room.
+bool draw_once(Recording* frame, bool* is_whole, Error* error) {
+    Renderer* renderer = frame->renderer;
+    Device* device = &renderer->device;
+    if (!device_wait(device, frame->slot->commands.ticket, error)) return false;
+    const u64 start = clock_now_ns();
+    Scratch scratch;
+    if (!frame_plan(frame, scratch, error) || !target_prepare(renderer, frame->target, frame->needs, error))
+        return false;
+
+    const Counters* counters = record_frame(frame);
+    if (!frame->has_failed && frame->missing.count) {
+        if (!pipelines_make(&renderer->pipelines, frame->missing, renderer->pool, Priority::High, error)) return false;
+        counters = record_frame(frame);
+    }
+    if (frame->has_failed || !commands_submit(device, &frame->slot->commands, error)) return false;
+    keep_results(*frame);
+    frame->slot->cpu_ms = clock_ms_since(start);
+
+    if (counters && !device_wait(device, frame->slot->commands.ticket, error)) return false;
+    *is_whole = !counters || counters->layers < frame->constants.layer_capacity;
+    if (*is_whole) return true;
+    frame->target->layers_wanted = min(u64(counters->layers) + counters->layers / 4 + 1, MAX_LAYERS);
+    return counters->layers < MAX_LAYERS ||
+           fail(error, ErrorCode::OutOfMemory, "%u transparent fragments are too many; a smaller picture has fewer",
+                counters->layers);
+}
+
+} // namespace
+
+bool frame_draw(Renderer* renderer, Scene* scene, Target* target, const FrameSettings& settings, Error* error) {
+    for (bool is_whole = false; !is_whole;) {
+        FrameSlot* slot = &renderer->slots[renderer->frame_count % FRAMES_IN_FLIGHT];
+        Recording frame = {renderer, scene, target, &settings, slot, &renderer->device};
+        frame.error = error;
+        defer { array_free(&frame.missing); };
+        if (!draw_once(&frame, &is_whole, error)) return false;
+    }
+    return true;
+}
+
+bool frame_times(Renderer* renderer, FrameTimes* times, Error* error) {
+    if (renderer->frame_count == 0) return fail(error, ErrorCode::InvalidArgument, "no frame has been drawn");
+    Device* device = &renderer->device;
+    const FrameSlot& slot = renderer->slots[(renderer->frame_count - 1) % FRAMES_IN_FLIGHT];
+    *times = {slot.was_forward, slot.cpu_ms};
+    if (!device_wait(device, slot.commands.ticket, error)) return false;
+    if (!slot.timestamps) return true;
+
+    u64 ticks[MAX_TIMED_PASSES + 1];
+    const VkResult result =
+        device->vk.GetQueryPoolResults(device->handle, slot.timestamps, 0, slot.pass_count + 1, sizeof ticks, ticks,
+                                       sizeof(u64), VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+    if (!vulkan_check(result, "read the GPU's timers", error)) return false;
+    for (u32 i = 0; i < slot.pass_count; i++) {
+        const f64 ms =
+            f64(max(ticks[i + 1], ticks[i]) - ticks[i]) * device->adapter->properties.limits.timestampPeriod * 1e-6;
+        u32 index = 0;
+        while (index < times->pass_count && !str_equal(times->passes[index].name, slot.pass_names[i])) index++;
+        times->pass_count = max(times->pass_count, index + 1);
+        times->passes[index] = {slot.pass_names[i], times->passes[index].milliseconds + ms};
+        times->gpu_ms += ms;
+    }
+    return true;
+}
+
+} // namespace vt

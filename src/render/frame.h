@@ -1,0 +1,53 @@
+// Draws a scene into a target. frame.cpp shows the order of the passes.
+#pragma once
+
+#include "render/gpu_environment.h"
+#include "render/scene.h"
+#include "render/target.h"
+#include "scene/camera.h"
+
+namespace vt {
+
+enum class Background : u32 { Transparent, Environment, Color };
+enum class Quality : u32 { Normal, High, Progressive };
+
+struct FrameSettings {
+    View view;
+    const GpuEnvironment* environment;
+    f32 environment_rotation; // radians
+    bool has_sun;
+    Vec3 to_sun;
+    bool has_shadows;
+    bool has_ground;
+    bool is_metered;
+    f32 exposure; // a factor
+    Background background;
+    Vec3 background_color; // linear
+    u32 tonemap;           // a TONEMAP_ constant
+    bool is_forward;
+    Quality quality;
+    u32 channel; // a CHANNEL_ constant, or NONE
+};
+
+// Returns once the frame is submitted. With transparent surfaces it waits for the GPU too, since only then is it known
+// whether their layers found room.
+[[nodiscard]] bool frame_draw(Renderer* renderer, Scene* scene, Target* target, const FrameSettings& settings,
+                              Error* error);
+
+struct PassTime {
+    const char* name;
+    f64 milliseconds;
+};
+
+struct FrameTimes {
+    bool was_forward;
+    f64 cpu_ms;
+    f64 gpu_ms;
+    u32 pass_count;
+    PassTime passes[MAX_TIMED_PASSES]; // each name once
+};
+
+// Waits for the last frame.
+[[nodiscard]] bool frame_times(Renderer* renderer, FrameTimes* times, Error* error);
+
+} // namespace vt

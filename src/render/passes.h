@@ -1,0 +1,24 @@
+// The steps of a frame, each in a file of its own.
+#pragma once
+
+#include "render/recording.h"
+
+namespace vt {
+
+// Works out the frame's options, camera, lights and cascades, and what the target must hold. Touches no GPU object.
+[[nodiscard]] bool frame_plan(Recording* frame, Arena* scratch, Error* error);
+// Sends the constants, and binds what every pass reads.
+void frame_bind(Recording* frame);
+
+void pass_pose(Recording* frame);
+void pass_cull(Recording* frame, const Mat4& view_projection);
+void pass_shadows(Recording* frame);
+void pass_visibility(Recording* frame);
+void pass_classify(Recording* frame);
+void pass_occlusion(Recording* frame);
+void pass_shade(Recording* frame);
+void pass_layers(Recording* frame);
+void pass_overdraw(Recording* frame);
+void pass_resolve(Recording* frame);
+
+} // namespace vt

@@ -1,0 +1,188 @@
+#include "render/recording.h"
+
+#include "shared/channels.h"
+
+namespace vt {
+namespace {
+
+constexpr u32 MAX_DRAWS_AT_ONCE = 65535; // what every device with multi-draw allows
+
+VkPipelineBindPoint bind_point(Program program) {
+    return program_is_compute(program) ? VK_PIPELINE_BIND_POINT_COMPUTE : VK_PIPELINE_BIND_POINT_GRAPHICS;
+}
+
+bool bind_program(Recording* frame, Program program, Variant variant) {
+    const PipelineKey key = program_key(program, variant);
+    VkPipeline pipeline = pipeline_find(&frame->renderer->pipelines, key);
+    if (!pipeline) {
+        if (!array_push(&frame->missing, key)) frame->has_failed = !fail_memory(frame->error);
+        return false;
+    }
+    if (pipeline != frame->bound_pipeline)
+        frame->device->vk.CmdBindPipeline(frame->commands, bind_point(program), pipeline);
+    frame->bound_pipeline = pipeline;
+    return true;
+}
+
+bool bind_batch(Recording* frame, Program program, const Batch& batch) {
+    const GpuModel& gpu = *frame->scene->gpu_model;
+    const Material& material = gpu.model->materials[batch.material];
+    if (!bind_program(frame, program, {material.features, material.slots, batch.vertex, frame->options})) return false;
+    if (!program_reads_material(program)) return true;
+    const DescriptorSet& textures = material.slots ? gpu.texture_sets[batch.material] : frame->renderer->no_textures;
+    const VkDescriptorSet sets[] = {textures.handle, frame->slot->material_set.handle};
+    const u32 offset = batch.material * MATERIAL_STRIDE;
+    frame->device->vk.CmdBindDescriptorSets(frame->commands, bind_point(program), frame->renderer->layout, SET_TEXTURES,
+                                            count_of(sets), sets, 1, &offset);
+    return true;
+}
+
+void dispatch(Recording* frame, Program program, u32 x, u32 y) {
+    if (bind_program(frame, program, {.options = frame->options}))
+        frame->device->vk.CmdDispatch(frame->commands, x, y, 1);
+    record_barrier(frame);
+}
+
+bool is_shadow_program(Program program) { return program == Program::Shadow || program == Program::ShadowCutout; }
+
+u32 batch_shape(const Batch& batch) { return batch.vertex & (VERTEX_LINES | VERTEX_POINTS); }
+
+// Both sides of any surface cast shadows.
+bool shows_both_sides(const Recording& frame, Program program, const Batch& batch) {
+    return is_shadow_program(program) || frame.settings->channel == CHANNEL_FACE_ORIENTATION ||
+           (frame.scene->pose->model->materials[batch.material].features & FEATURE_DOUBLE_SIDED);
+}
+
+void draw_range(Recording* frame, Range draws, bool both_sides) {
+    const Vulkan& vk = frame->device->vk;
+    const GpuSpan& commands = frame->scene->buffers.commands;
+    vk.CmdSetCullMode(frame->commands, both_sides ? VK_CULL_MODE_NONE : VK_CULL_MODE_BACK_BIT);
+    for (u32 mirrored = 0; mirrored <= u32(frame->scene->pose->any_mirrored); mirrored++) {
+        vk.CmdSetFrontFace(frame->commands, mirrored ? VK_FRONT_FACE_CLOCKWISE : VK_FRONT_FACE_COUNTER_CLOCKWISE);
+        for (u32 done = 0; done < draws.count; done += MAX_DRAWS_AT_ONCE) {
+            const u64 first = u64(mirrored) * frame->constants.draw_count + draws.first + done;
+            vk.CmdDrawIndexedIndirect(frame->commands, commands.buffer, commands.offset + first * sizeof(DrawCommand),
+                                      min(draws.count - done, MAX_DRAWS_AT_ONCE), sizeof(DrawCommand));
+        }
+    }
+}
+
+} // namespace
+
+Coverage batch_coverage(const Recording& frame, const Batch& batch) {
+    if (!has_option(frame, OPTION_CHANNEL)) return batch.coverage;
+    return frame.scene->pose->model->materials[batch.material].features & FEATURE_MASK ? Coverage::Masked
+                                                                                       : Coverage::Opaque;
+}
+
+GpuSpan frame_allocate(Recording* frame, GpuArena* arena, u64 size) {
+    GpuSpan span = {};
+    frame->has_failed |= !gpu_allocate(&frame->renderer->device, arena, size, &span, frame->error);
+    return span;
+}
+
+void record_copy(Recording* frame, const GpuSpan& from, const GpuSpan& to) {
+    const VkBufferCopy region = {from.offset, to.offset, min(from.size, to.size)};
+    if (region.size) frame->device->vk.CmdCopyBuffer(frame->commands, from.buffer, to.buffer, 1, &region);
+}
+
+void record_clear(Recording* frame, const GpuSpan& span) {
+    if (span.size) frame->device->vk.CmdFillBuffer(frame->commands, span.buffer, span.offset, span.size, 0);
+}
+
+void record_barrier(Recording* frame) { barrier(*frame->device, frame->commands); }
+
+void record_push(Recording* frame, const Push& push) {
+    frame->device->vk.CmdPushConstants(frame->commands, frame->renderer->layout, ALL_STAGES, 0, sizeof push, &push);
+}
+
+void end_pass(Recording* frame, const char* name) {
+    FrameSlot* slot = frame->slot;
+    if (!slot->timestamps || slot->pass_count == MAX_TIMED_PASSES) return;
+    slot->pass_names[slot->pass_count++] = name;
+    frame->device->vk.CmdWriteTimestamp2(frame->commands, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, slot->timestamps,
+                                         slot->pass_count);
+}
+
+void dispatch_pixels(Recording* frame, Program program, u32 width, u32 height) {
+    dispatch(frame, program, div_ceil(width, TILE), div_ceil(height, TILE));
+}
+
+void dispatch_list(Recording* frame, Program program, u32 groups) {
+    if (groups) dispatch(frame, program, min(groups, GROUPS_PER_ROW), div_ceil(groups, GROUPS_PER_ROW));
+}
+
+void dispatch_bins(Recording* frame, Program program) {
+    const Slice<Batch> batches = frame->scene->list.batches;
+    const GpuSpan& bins = frame->scene->buffers.bins;
+    for (u32 i = 0; i < batches.count; i++) {
+        if (batch_coverage(*frame, batches[i]) > Coverage::Masked || !bind_batch(frame, program, batches[i])) continue;
+        record_push(frame, {.index = i});
+        frame->device->vk.CmdDispatchIndirect(frame->commands, bins.buffer, bins.offset + i * sizeof(Bin));
+    }
+    record_barrier(frame);
+}
+
+RasterPass camera_pass(const Recording& frame, const Image* color) {
+    const Target& target = *frame.target;
+    return {target.depth.view, color, target.width, target.height, false, 0, frame.constants.view_projection};
+}
+
+void raster_begin(Recording* frame, const RasterPass& pass) {
+    const Vulkan& vk = frame->device->vk;
+    if (pass.color)
+        image_transition(*frame->device, frame->commands, *pass.color, VK_IMAGE_LAYOUT_UNDEFINED,
+                         VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL);
+    const VkRenderingAttachmentInfo color = {.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
+                                             .imageView = pass.color ? pass.color->view : VK_NULL_HANDLE,
+                                             .imageLayout = VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL,
+                                             .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+                                             .storeOp = VK_ATTACHMENT_STORE_OP_STORE};
+    const VkRenderingAttachmentInfo depth = {
+        .sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
+        .imageView = pass.depth,
+        .imageLayout = pass.writes_depth ? VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL : VK_IMAGE_LAYOUT_READ_ONLY_OPTIMAL,
+        .loadOp = pass.writes_depth ? VK_ATTACHMENT_LOAD_OP_CLEAR : VK_ATTACHMENT_LOAD_OP_LOAD,
+        .storeOp = pass.writes_depth ? VK_ATTACHMENT_STORE_OP_STORE : VK_ATTACHMENT_STORE_OP_NONE,
+        .clearValue = {.depthStencil = {pass.clear_depth}}};
+    const VkRenderingInfo info = {.sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
+                                  .renderArea = {{}, {pass.width, pass.height}},
+                                  .layerCount = 1,
+                                  .colorAttachmentCount = pass.color ? 1u : 0u,
+                                  .pColorAttachments = &color,
+                                  .pDepthAttachment = &depth};
+    const VkViewport viewport = {0, 0, f32(pass.width), f32(pass.height), 0, 1};
+    vk.CmdBeginRendering(frame->commands, &info);
+    vk.CmdSetViewport(frame->commands, 0, 1, &viewport);
+    vk.CmdSetScissor(frame->commands, 0, 1, &info.renderArea);
+    record_push(frame, {pass.view_projection});
+}
+
+void raster_end(Recording* frame, const RasterPass& pass) {
+    frame->device->vk.CmdEndRendering(frame->commands);
+    if (pass.color)
+        image_transition(*frame->device, frame->commands, *pass.color, VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL,
+                         VK_IMAGE_LAYOUT_READ_ONLY_OPTIMAL);
+    record_barrier(frame);
+}
+
+void draw_batches(Recording* frame, Program program, Coverage coverage) {
+    const Slice<Batch> batches = frame->scene->list.batches;
+    auto is_drawn = [&](const Batch& batch) {
+        // Points and lines have no width in the scene, so they cast no shadows.
+        return batch_coverage(*frame, batch) == coverage && !(is_shadow_program(program) && batch_shape(batch));
+    };
+    for (usize i = 0; i < batches.count; i++) {
+        const Batch& first = batches[i];
+        if (!is_drawn(first)) continue;
+        const bool both_sides = shows_both_sides(*frame, program, first);
+        Range draws = first.draws;
+        while (!program_reads_material(program) && i + 1 < batches.count && is_drawn(batches[i + 1]) &&
+               batch_shape(batches[i + 1]) == batch_shape(first) &&
+               shows_both_sides(*frame, program, batches[i + 1]) == both_sides)
+            draws.count += batches[++i].draws.count;
+        if (bind_batch(frame, program, first)) draw_range(frame, draws, both_sides);
+    }
+}
+
+} // namespace vt

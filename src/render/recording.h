@@ -1,0 +1,74 @@
+// A frame while it is being recorded, and the few kinds of command that its passes are made of.
+#pragma once
+
+#include "render/frame.h"
+
+namespace vt {
+
+struct Recording {
+    Renderer* renderer;
+    Scene* scene;
+    Target* target;
+    const FrameSettings* settings;
+    FrameSlot* slot;
+    const Device* device;
+    VkCommandBuffer commands;
+
+    // From frame_plan.
+    u32 options; // OPTION_ bits
+    Frame constants;
+    Slice<PunctualLight> lights;
+    Mat4 shadow_views[MAX_SHADOW_MAPS];
+    TargetNeeds needs;
+    u64 shadow_contents;
+
+    VkPipeline bound_pipeline;
+    // Work whose pipeline is not made yet is left out and noted here. The frame is then recorded again, after all that
+    // is missing has been compiled together.
+    Array<PipelineKey> missing;
+    bool has_failed;
+    Error* error;
+};
+
+inline bool has_option(const Recording& frame, u32 bits) { return (frame.options & bits) != 0; }
+
+// Debug views show every surface as if it were opaque.
+Coverage batch_coverage(const Recording& frame, const Batch& batch);
+
+// Memory that lasts as long as the frame. It has a null `mapped` after a failure, which fails the frame.
+GpuSpan frame_allocate(Recording* frame, GpuArena* arena, u64 size);
+void record_copy(Recording* frame, const GpuSpan& from, const GpuSpan& to);
+void record_clear(Recording* frame, const GpuSpan& span);
+void record_barrier(Recording* frame);
+void record_push(Recording* frame, const Push& push);
+
+// Closes the pass that has been recorded since the last call, and times it.
+void end_pass(Recording* frame, const char* name);
+
+// Each dispatch is followed by a barrier.
+void dispatch_pixels(Recording* frame, Program program, u32 width, u32 height);
+void dispatch_list(Recording* frame, Program program, u32 groups);
+// One indirect dispatch for each opaque or masked batch, over its bin of fragments.
+void dispatch_bins(Recording* frame, Program program);
+
+struct RasterPass {
+    VkImageView depth;
+    const Image* color; // may be null; is cleared
+    u32 width;
+    u32 height;
+    bool writes_depth; // else the depth is read, in VK_IMAGE_LAYOUT_READ_ONLY_OPTIMAL
+    f32 clear_depth;
+    Mat4 view_projection;
+};
+
+// The camera's view of the target, over the depth that is there.
+RasterPass camera_pass(const Recording& frame, const Image* color);
+
+// These move the colour image into its attachment layout, and out to be read.
+void raster_begin(Recording* frame, const RasterPass& pass);
+void raster_end(Recording* frame, const RasterPass& pass);
+
+// Draws what the last culling left of the batches with this coverage.
+void draw_batches(Recording* frame, Program program, Coverage coverage);
+
+} // namespace vt

@@ -1,0 +1,196 @@
+#include "render/shaders.h"
+
+#include "shared/material.h"
+
+namespace vt {
+namespace {
+
+constexpr u32 BACKDROP_COMP[] = {
+#include "spirv/backdrop.comp.inc"
+};
+constexpr u32 BLUR_OCCLUSION_COMP[] = {
+#include "spirv/blur_occlusion.comp.inc"
+};
+constexpr u32 CASTER_FRAG[] = {
+#include "spirv/caster.frag.inc"
+};
+constexpr u32 CLASSIFY_COMP[] = {
+#include "spirv/classify.comp.inc"
+};
+constexpr u32 CULL_COMP[] = {
+#include "spirv/cull.comp.inc"
+};
+constexpr u32 CUTOUT_FRAG[] = {
+#include "spirv/cutout.frag.inc"
+};
+constexpr u32 DEFORM_COMP[] = {
+#include "spirv/deform.comp.inc"
+};
+constexpr u32 DEPTH_VERT[] = {
+#include "spirv/depth.vert.inc"
+};
+constexpr u32 DISTANCES_COMP[] = {
+#include "spirv/distances.comp.inc"
+};
+constexpr u32 FORWARD_FRAG[] = {
+#include "spirv/forward.frag.inc"
+};
+constexpr u32 IDS_FRAG[] = {
+#include "spirv/ids.frag.inc"
+};
+constexpr u32 LAYER_FRAG[] = {
+#include "spirv/layer.frag.inc"
+};
+constexpr u32 METER_COMP[] = {
+#include "spirv/meter.comp.inc"
+};
+constexpr u32 OCCLUDE_COMP[] = {
+#include "spirv/occlude.comp.inc"
+};
+constexpr u32 OVERDRAW_FRAG[] = {
+#include "spirv/overdraw.frag.inc"
+};
+constexpr u32 PLAN_BINS_COMP[] = {
+#include "spirv/plan_bins.comp.inc"
+};
+constexpr u32 RESOLVE_COMP[] = {
+#include "spirv/resolve.comp.inc"
+};
+constexpr u32 SHADE_COMP[] = {
+#include "spirv/shade.comp.inc"
+};
+constexpr u32 SORT_LAYERS_COMP[] = {
+#include "spirv/sort_layers.comp.inc"
+};
+constexpr u32 SURFACE_VERT[] = {
+#include "spirv/surface.vert.inc"
+};
+
+struct Row {
+    Program program;
+    PipelineRecipe recipe;
+    Variant relevant;
+};
+
+constexpr u32 SHAPE = VERTEX_LINES | VERTEX_POINTS;
+constexpr u32 UV_FEATURES = FEATURE_SECOND_UV | FEATURE_FURTHER_UV;
+constexpr u32 ALPHA_VERTEX = SHAPE | VERTEX_COLORS | VERTEX_UV0 | VERTEX_UV1;
+constexpr u32 LIGHTING = OPTION_MULTISAMPLED | OPTION_LIGHTS | OPTION_SHADOWS;
+constexpr u32 COMPOSITING = OPTION_MULTISAMPLED | OPTION_FORWARD | OPTION_LAYERS;
+
+constexpr Variant POSITIONS = {0, 0, SHAPE, OPTION_MULTISAMPLED};
+constexpr Variant CUTOUT = {UV_FEATURES, 1u << SLOT_BASE_COLOR, ALPHA_VERTEX, OPTION_MULTISAMPLED};
+constexpr Variant CASTER = {UV_FEATURES | FEATURE_MASK | FEATURE_BLEND | FEATURE_TRANSMISSION,
+                            1u << SLOT_BASE_COLOR | 1u << SLOT_METAL_ROUGHNESS | 1u << SLOT_TRANSMISSION, ALPHA_VERTEX,
+                            0};
+constexpr Variant OPAQUE = {~(FEATURE_MASK | FEATURE_BLEND), ~0u, ~0u,
+                            LIGHTING | OPTION_OCCLUSION | OPTION_TRACED | OPTION_CHANNEL};
+constexpr Variant TRANSPARENT = {~FEATURE_DOUBLE_SIDED, ~0u, ~0u, LIGHTING | OPTION_SKY};
+
+constexpr Row compute(Program program, Spirv code, u32 options) { return {program, {code}, {0, 0, 0, options}}; }
+
+// Shadow maps run from 0 at the light; the camera's depth is reversed. Of two surfaces at one depth the later shows.
+constexpr PipelineRecipe caster(Spirv vertex, Spirv fragment) {
+    return {{}, vertex, fragment, VK_FORMAT_UNDEFINED, VK_COMPARE_OP_LESS, true, true};
+}
+
+constexpr PipelineRecipe nearest(Spirv vertex, Spirv fragment, VkFormat color) {
+    return {{}, vertex, fragment, color, VK_COMPARE_OP_GREATER_OR_EQUAL, true};
+}
+
+constexpr PipelineRecipe tested(Spirv vertex, Spirv fragment, VkFormat color, VkCompareOp test) {
+    return {{}, vertex, fragment, color, test};
+}
+
+constexpr VkFormat NO_COLOR = VK_FORMAT_UNDEFINED;
+constexpr Spirv PLACE = slice_of(DEPTH_VERT);
+constexpr Spirv SURFACE = slice_of(SURFACE_VERT);
+
+constexpr Row ROWS[] = {
+    compute(Program::Deform, slice_of(DEFORM_COMP), 0),
+    compute(Program::Cull, slice_of(CULL_COMP), 0),
+    {Program::Shadow, caster(PLACE, {}), {}},
+    {Program::ShadowCutout, caster(SURFACE, slice_of(CASTER_FRAG)), CASTER},
+    {Program::Ids, nearest(PLACE, slice_of(IDS_FRAG), ID_FORMAT), POSITIONS},
+    {Program::IdsCutout, nearest(SURFACE, slice_of(CUTOUT_FRAG), ID_FORMAT), CUTOUT},
+    {Program::Depth, nearest(PLACE, {}, NO_COLOR), POSITIONS},
+    {Program::DepthCutout, nearest(SURFACE, slice_of(CUTOUT_FRAG), NO_COLOR), CUTOUT},
+    {Program::Overdraw, tested(PLACE, slice_of(OVERDRAW_FRAG), NO_COLOR, VK_COMPARE_OP_ALWAYS), POSITIONS},
+    compute(Program::Classify, slice_of(CLASSIFY_COMP), OPTION_MULTISAMPLED),
+    compute(Program::PlanBins, slice_of(PLAN_BINS_COMP), 0),
+    compute(Program::Distances, slice_of(DISTANCES_COMP), OPTION_MULTISAMPLED | OPTION_GROUND),
+    compute(Program::Occlude, slice_of(OCCLUDE_COMP), OPTION_MULTISAMPLED),
+    compute(Program::BlurOcclusion, slice_of(BLUR_OCCLUSION_COMP), 0),
+    {Program::Shade, {slice_of(SHADE_COMP)}, OPAQUE},
+    {Program::Forward, tested(SURFACE, slice_of(FORWARD_FRAG), HDR_FORMAT, VK_COMPARE_OP_EQUAL), OPAQUE},
+    {Program::Layer, tested(SURFACE, slice_of(LAYER_FRAG), NO_COLOR, VK_COMPARE_OP_GREATER_OR_EQUAL), TRANSPARENT},
+    compute(Program::SortLayers, slice_of(SORT_LAYERS_COMP), 0),
+    compute(Program::Backdrop, slice_of(BACKDROP_COMP), COMPOSITING),
+    compute(Program::Meter, slice_of(METER_COMP), COMPOSITING),
+    compute(Program::Resolve, slice_of(RESOLVE_COMP), ~OPTION_LIGHTS),
+};
+
+struct Recipes {
+    PipelineRecipe at[u32(Program::Count)];
+};
+
+constexpr Recipes RECIPES = [] {
+    static_assert(count_of(ROWS) == u32(Program::Count));
+    Recipes recipes = {};
+    for (u32 i = 0; i < count_of(ROWS); i++) {
+        VT_ASSERT(u32(ROWS[i].program) == i);
+        recipes.at[i] = ROWS[i].recipe;
+    }
+    return recipes;
+}();
+
+constexpr VkShaderStageFlags SHADING_STAGES = VK_SHADER_STAGE_FRAGMENT_BIT | VK_SHADER_STAGE_COMPUTE_BIT;
+
+constexpr BindingRun FRAME_BINDINGS[] = {
+    {BIND_FRAME, 1, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, ALL_STAGES},
+    {BIND_PICTURE, BIND_RADIANCE - BIND_PICTURE, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, VK_SHADER_STAGE_COMPUTE_BIT},
+    {BIND_RADIANCE, BIND_DEPTH - BIND_RADIANCE, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, SHADING_STAGES},
+    {BIND_DEPTH, BIND_COUNT - BIND_DEPTH, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, SHADING_STAGES},
+};
+constexpr BindingRun TEXTURE_BINDINGS[] = {{0, SLOT_COUNT, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, SHADING_STAGES}};
+constexpr BindingRun MATERIAL_BINDINGS[] = {{0, 1, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, SHADING_STAGES}};
+
+// The attributes that a material has a use for.
+u32 wanted_vertex_bits(const Variant& variant) {
+    if (variant.options & OPTION_CHANNEL) return ~0u;
+    u32 bits = SHAPE | VERTEX_COLORS;
+    if (!(variant.features & FEATURE_UNLIT)) bits |= VERTEX_NORMALS;
+    if (variant.slots) bits |= VERTEX_UV0 | (variant.features & FEATURE_SECOND_UV ? VERTEX_UV1 : 0);
+    if ((variant.slots & (1u << SLOT_NORMAL | 1u << SLOT_CLEARCOAT_NORMAL)) || (variant.features & FEATURE_ANISOTROPY))
+        bits |= VERTEX_TANGENTS;
+    return bits;
+}
+
+} // namespace
+
+Slice<const PipelineRecipe> program_recipes() { return slice_of(RECIPES.at); }
+
+Slice<const BindingRun> set_bindings(u32 set) {
+    if (set == SET_FRAME) return slice_of(FRAME_BINDINGS);
+    return set == SET_TEXTURES ? slice_of(TEXTURE_BINDINGS) : slice_of(MATERIAL_BINDINGS);
+}
+
+PipelineKey program_key(Program program, Variant variant) {
+    const Variant& relevant = ROWS[u32(program)].relevant;
+    variant.features &= relevant.features;
+    variant.slots &= relevant.slots;
+    variant.options &= relevant.options;
+    variant.vertex &= relevant.vertex & wanted_vertex_bits(variant);
+    const VkPrimitiveTopology topology = variant.vertex & VERTEX_POINTS  ? VK_PRIMITIVE_TOPOLOGY_POINT_LIST
+                                         : variant.vertex & VERTEX_LINES ? VK_PRIMITIVE_TOPOLOGY_LINE_LIST
+                                                                         : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;
+    return {u32(program),
+            {variant.features, variant.slots, variant.vertex, variant.options},
+            topology,
+            variant.options & OPTION_MULTISAMPLED ? 4u : 1u};
+}
+
+bool program_is_compute(Program program) { return ROWS[u32(program)].recipe.compute.count != 0; }
+bool program_reads_material(Program program) { return ROWS[u32(program)].relevant.slots != 0; }
+
+} // namespace vt

@@ -1,0 +1,58 @@
+// The renderer's shaders: the table of pipelines that can be made from them, and the descriptor sets that they read.
+#pragma once
+
+#include "gpu/descriptors.h"
+#include "gpu/pipelines.h"
+#include "shared/frame.h"
+
+namespace vt {
+
+inline constexpr VkFormat ID_FORMAT = VK_FORMAT_R16G16B16A16_UNORM;
+inline constexpr VkFormat HDR_FORMAT = VK_FORMAT_R16G16B16A16_SFLOAT;
+inline constexpr u32 SET_COUNT = 3;
+inline constexpr VkShaderStageFlags ALL_STAGES =
+    VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT | VK_SHADER_STAGE_COMPUTE_BIT;
+
+enum class Program : u32 {
+    Deform,
+    Cull,
+    Shadow,
+    ShadowCutout,
+    Ids,
+    IdsCutout,
+    Depth,
+    DepthCutout,
+    Overdraw,
+    Classify,
+    PlanBins,
+    Distances,
+    Occlude,
+    BlurOcclusion,
+    Shade,
+    Forward,
+    Layer,
+    SortLayers,
+    Backdrop,
+    Meter,
+    Resolve,
+    Count
+};
+
+// The specialisation constants of shaders/common.glsl.
+struct Variant {
+    u32 features;
+    u32 slots;
+    u32 vertex;
+    u32 options;
+};
+
+Slice<const PipelineRecipe> program_recipes();
+Slice<const BindingRun> set_bindings(u32 set);
+
+// Leaves out the bits that cannot change the program's work, so that as few pipelines as possible are compiled.
+PipelineKey program_key(Program program, Variant variant);
+
+bool program_is_compute(Program program);
+bool program_reads_material(Program program);
+
+} // namespace vt

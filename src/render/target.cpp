@@ -1,0 +1,152 @@
+#include "render/target.h"
+
+namespace vt {
+namespace {
+
+constexpr VkImageUsageFlags COLOR_USAGE = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT;
+constexpr VkImageUsageFlags DEPTH_USAGE = VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT;
+constexpr VkImageUsageFlags PICTURE_USAGE = VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
+
+bool check_size(const Renderer& renderer, u32 width, u32 height, Error* error) {
+    const VkPhysicalDeviceLimits& limits = renderer.device.adapter->properties.limits;
+    const u32 limit = min(MAX_TARGET_SIDE, min(limits.maxFramebufferWidth, limits.maxFramebufferHeight));
+    return (min(width, height) > 0 && max(width, height) <= limit) ||
+           fail(error, ErrorCode::InvalidArgument, "a picture cannot be %ux%u: each side must be from 1 to %u", width,
+                height, limit);
+}
+
+void release_shadow_maps(Device* device, ShadowMaps* maps) {
+    if (maps->image.handle) device_wait(device, device->last_ticket, nullptr);
+    for (VkImageView& view : maps->layers) {
+        device->vk.DestroyImageView(device->handle, view, nullptr);
+        view = VK_NULL_HANDLE;
+    }
+    image_destroy(device, &maps->image);
+    gpu_arena_release(device, &maps->memory, 0);
+    maps->contents = 0;
+}
+
+void release_sized_parts(Device* device, Target* target) {
+    device_wait(device, device->last_ticket, nullptr);
+    device->vk.DestroyImageView(device->handle, target->backdrop_top, nullptr);
+    target->backdrop_top = VK_NULL_HANDLE;
+    Image* images[] = {&target->picture, &target->depth, &target->ids, &target->forward, &target->backdrop};
+    for (Image* image : images) image_destroy(device, image);
+    release_shadow_maps(device, &target->shadows);
+    gpu_arena_release(device, &target->image_memory, 0);
+    gpu_arena_release(device, &target->buffer_memory, 0);
+    gpu_buffer_release(device, &target->layers);
+    gpu_buffer_release(device, &target->readback);
+    target->buffers = {};
+    target->layers_wanted = 0;
+    target->has_picture = false;
+}
+
+bool prepare_shadow_maps(Device* device, ShadowMaps* maps, u32 size, u32 count, Error* error) {
+    if (count == 0 || maps->layers[count - 1]) return true;
+    release_shadow_maps(device, maps);
+    const ImageDesc desc = {DEPTH_FORMAT, size, size, DEPTH_USAGE, 1, count, 1, VK_IMAGE_VIEW_TYPE_2D_ARRAY};
+    if (!image_create(device, &maps->memory, desc, &maps->image, error)) return false;
+    for (u32 i = 0; i < count; i++) {
+        if (!image_layer_view(device, maps->image, i, &maps->layers[i], error)) return false;
+    }
+    return true;
+}
+
+bool prepare_images(Device* device, Target* target, const TargetNeeds& needs, Error* error) {
+    auto prepare = [&](bool is_needed, Image* image, VkFormat format, VkImageUsageFlags usage, u32 samples,
+                       u32 levels = 1) {
+        if (!is_needed || image->view) return true;
+        image_destroy(device, image);
+        return image_create(device, &target->image_memory,
+                            {format, target->width, target->height, usage, levels, 1, samples}, image, error);
+    };
+    const u32 mips = floor_log2(max(target->width, target->height)) + 1;
+    return prepare(true, &target->picture, VK_FORMAT_R8G8B8A8_UNORM, PICTURE_USAGE, 1) &&
+           prepare(true, &target->depth, DEPTH_FORMAT, DEPTH_USAGE, target->samples) &&
+           prepare(needs.ids, &target->ids, ID_FORMAT, COLOR_USAGE, target->samples) &&
+           prepare(needs.forward, &target->forward, HDR_FORMAT, COLOR_USAGE, target->samples) &&
+           prepare(needs.backdrop, &target->backdrop, HDR_FORMAT, PICTURE_USAGE | TEXTURE_USAGE, 1, mips) &&
+           (!needs.backdrop || target->backdrop_top ||
+            image_layer_view(device, target->backdrop, 0, &target->backdrop_top, error)) &&
+           prepare_shadow_maps(device, &target->shadows, target_shadow_map_size(*target), needs.shadow_maps, error);
+}
+
+bool prepare_buffers(Device* device, Target* target, const TargetNeeds& needs, Error* error) {
+    auto prepare = [&](bool is_needed, GpuSpan* span, u64 size) {
+        return !is_needed || span->buffer || gpu_allocate(device, &target->buffer_memory, size, span, error);
+    };
+    const u64 pixels = target_pixels(*target);
+    const u64 half_pixels = u64(div_ceil(target->width, 2u)) * div_ceil(target->height, 2u);
+    TargetBuffers& buffers = target->buffers;
+    return prepare(true, &buffers.counters, sizeof(Counters)) &&
+           prepare(needs.ids, &buffers.fragments, pixels * target->samples * sizeof(u32)) &&
+           prepare(needs.ids, &buffers.owners, pixels * sizeof(u32)) &&
+           prepare(needs.colors, &buffers.colors, pixels * target->samples * 4 * sizeof(u16)) &&
+           prepare(needs.occlusion, &buffers.distances, half_pixels * sizeof(f32)) &&
+           prepare(needs.occlusion, &buffers.raw_occlusion, half_pixels * sizeof(u32)) &&
+           prepare(needs.occlusion, &buffers.occlusion, half_pixels * sizeof(u32)) &&
+           prepare(needs.layer_heads, &buffers.layer_heads, pixels * sizeof(u32)) &&
+           (!needs.layers ||
+            gpu_buffer_reserve(device, &target->layers, max(target->layers_wanted, 2 * pixels) * sizeof(Layer), error));
+}
+
+} // namespace
+
+Target* target_create(Renderer* renderer, u32 width, u32 height, u32 samples, Error* error) {
+    if (!check_size(*renderer, width, height, error)) return nullptr;
+    auto* target = static_cast<Target*>(calloc(1, sizeof(Target)));
+    if (!target) {
+        fail_memory(error);
+        return nullptr;
+    }
+    target->width = width;
+    target->height = height;
+    target->samples = samples;
+    target->image_memory.kind = target->shadows.memory.kind = MemoryKind::Images;
+    target->readback.arena.kind = MemoryKind::Readback;
+    return target;
+}
+
+void target_destroy(Renderer* renderer, Target* target) {
+    swapchain_destroy(&renderer->device, &target->window);
+    release_sized_parts(&renderer->device, target);
+    commands_destroy(&renderer->device, &target->readback_commands);
+    free(target);
+}
+
+bool target_resize(Renderer* renderer, Target* target, u32 width, u32 height, Error* error) {
+    if (width == target->width && height == target->height) return true;
+    if (!check_size(*renderer, width, height, error)) return false;
+    release_sized_parts(&renderer->device, target);
+    target->width = width;
+    target->height = height;
+    return true;
+}
+
+bool target_prepare(Renderer* renderer, Target* target, const TargetNeeds& needs, Error* error) {
+    return prepare_images(&renderer->device, target, needs, error) &&
+           prepare_buffers(&renderer->device, target, needs, error);
+}
+
+u32 target_shadow_map_size(const Target& target) { return max(target.width, target.height) <= 512 ? 1024 : 2048; }
+
+bool target_read(Renderer* renderer, Target* target, const u8** rgba, Error* error) {
+    Device* device = &renderer->device;
+    Commands* commands = &target->readback_commands;
+    if (!gpu_buffer_reserve(device, &target->readback, target_pixels(*target) * 4, error) ||
+        !commands_begin(device, commands, error))
+        return false;
+    const GpuSpan& span = target->readback.span;
+    const VkBufferImageCopy region = {.bufferOffset = span.offset,
+                                      .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
+                                      .imageExtent = {target->width, target->height, 1}};
+    barrier(*device, commands->buffer);
+    device->vk.CmdCopyImageToBuffer(commands->buffer, target->picture.handle, VK_IMAGE_LAYOUT_GENERAL, span.buffer, 1,
+                                    &region);
+    barrier(*device, commands->buffer);
+    *rgba = span.mapped;
+    return commands_submit(device, commands, error) && device_wait(device, commands->ticket, error);
+}
+
+} // namespace vt

@@ -1,0 +1,83 @@
+// Where a picture is drawn: the picture itself, and all the working memory whose size follows from it. Each part is
+// made when a frame first needs it.
+#pragma once
+
+#include "gpu/swapchain.h"
+#include "render/renderer.h"
+
+namespace vt {
+
+inline constexpr u32 MAX_TARGET_SIDE = 16384; // a fragment's coordinates have 14 bits
+
+struct ShadowMaps {
+    GpuArena memory;
+    Image image;
+    VkImageView layers[MAX_SHADOW_MAPS];
+    u64 contents; // a hash of all that went into them, or 0
+};
+
+// shaders/shared/frame.h says what these hold.
+struct TargetBuffers {
+    GpuSpan counters;
+    GpuSpan fragments;
+    GpuSpan owners;
+    GpuSpan colors;
+    GpuSpan distances;
+    GpuSpan raw_occlusion;
+    GpuSpan occlusion;
+    GpuSpan layer_heads;
+};
+
+struct Target {
+    u32 width;
+    u32 height;
+    u32 samples;
+    bool has_picture;
+
+    GpuArena image_memory;
+    Image picture; // sRGB bytes with straight alpha, in VK_IMAGE_LAYOUT_GENERAL
+    Image depth;
+    Image ids;
+    Image forward;
+    Image backdrop;
+    VkImageView backdrop_top;
+    ShadowMaps shadows;
+
+    GpuArena buffer_memory;
+    TargetBuffers buffers;
+    GpuBuffer layers;
+    u64 layers_wanted;
+
+    GpuBuffer readback;
+    Commands readback_commands;
+    Swapchain window;
+};
+
+// Null on failure.
+Target* target_create(Renderer* renderer, u32 width, u32 height, u32 samples, Error* error);
+// These two wait for the GPU.
+void target_destroy(Renderer* renderer, Target* target);
+[[nodiscard]] bool target_resize(Renderer* renderer, Target* target, u32 width, u32 height, Error* error);
+
+// What a frame is about to use.
+struct TargetNeeds {
+    bool ids;
+    bool colors;
+    bool forward;
+    bool occlusion;
+    bool layer_heads;
+    bool layers;
+    bool backdrop;
+    u32 shadow_maps;
+};
+
+[[nodiscard]] bool target_prepare(Renderer* renderer, Target* target, const TargetNeeds& needs, Error* error);
+
+inline bool target_is_converged(const Target& target) { return target.has_picture; }
+u32 target_shadow_map_size(const Target& target);
+inline u64 target_pixels(const Target& target) { return u64(target.width) * target.height; }
+
+// Waits for the picture. The bytes last until the target is next read, resized or destroyed.
+[[nodiscard]] bool target_read(Renderer* renderer, Target* target, const u8** rgba, Error* error);
+
+} // namespace vt
