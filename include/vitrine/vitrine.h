@@ -1,6 +1,6 @@
 /* Vitrine: draws glTF 2.0 models with Vulkan, into memory or a window.
  *
- *     vt_context* context;  vt_model model;  vt_scene scene;  vt_target target;  vt_error error;
+ *     vt_context* context;  vt_scene scene;  vt_target target;  vt_error error;
  *     vt_model_desc file = {sizeof file, "helmet.glb"};
  *     vt_target_desc size = {sizeof size, 1024, 1024};
  *     vt_scene_desc content = {sizeof content};
@@ -57,7 +57,8 @@ typedef struct vt_error {
     char message[1024]; /* for a model: "FILE: /json/path: cause" */
 } vt_error;
 
-/* ---- Context: threads, the cache and one GPU ---------------------------------------------------------------------- */
+/* ---- Context: threads, the cache and one GPU ----------------------------------------------------------------------
+ */
 
 typedef struct vt_context vt_context;
 
@@ -190,7 +191,8 @@ VT_API vt_result vt_model_animation_range(vt_context* context, vt_model model, i
 /* Times one parse of a file that is already in memory, on the calling thread. */
 VT_API vt_result vt_time_parse(const char* path, double* milliseconds, vt_error* error);
 
-/* ---- Environments: image-based light ------------------------------------------------------------------------------ */
+/* ---- Environments: image-based light ------------------------------------------------------------------------------
+ */
 
 typedef struct vt_environment {
     uint64_t id;
@@ -202,7 +204,8 @@ VT_API vt_result vt_environment_load(vt_context* context, const char* source, vt
 VT_API vt_result vt_environment_wait(vt_context* context, vt_environment environment, vt_error* error);
 VT_API void vt_environment_release(vt_context* context, vt_environment environment);
 
-/* ---- Scenes: a model in a pose ------------------------------------------------------------------------------------ */
+/* ---- Scenes: a model in a pose ------------------------------------------------------------------------------------
+ */
 
 typedef struct vt_scene {
     uint64_t id;
@@ -274,7 +277,8 @@ VT_API vt_result vt_scene_frame(vt_context* context, vt_scene scene, const vt_fr
 VT_API vt_result vt_scene_camera(vt_context* context, vt_scene scene, uint32_t index, vt_camera* camera,
                                  vt_error* error);
 
-/* ---- Targets: where pictures go ----------------------------------------------------------------------------------- */
+/* ---- Targets: where pictures go -----------------------------------------------------------------------------------
+ */
 
 typedef struct vt_target {
     uint64_t id;
@@ -347,9 +351,9 @@ typedef enum vt_quality {
 
 typedef struct vt_render_desc {
     uint32_t struct_size;
-    const vt_camera* camera;     /* default: frames the scene */
-    vt_environment environment;  /* default: the studio */
-    float environment_rotation;  /* about +Y */
+    const vt_camera* camera;    /* default: frames the scene */
+    vt_environment environment; /* default: the studio */
+    float environment_rotation; /* about +Y */
     vt_sun sun;
     float sun_direction[3]; /* towards the sun; default: from the upper front left */
     bool no_shadows;
@@ -364,7 +368,7 @@ typedef struct vt_render_desc {
     const char* show; /* a debug view named by vt_channel_name, in place of the lit picture */
 } vt_render_desc;
 
-/* Starts to draw a picture. It returns without waiting for the GPU unless that is two frames behind. */
+/* Starts to draw a picture. It may return before the GPU has finished, and be two frames ahead of it. */
 VT_API vt_result vt_render(vt_context* context, vt_scene scene, vt_target target, const vt_render_desc* desc,
                            vt_error* error);
 

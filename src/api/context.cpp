@@ -1,0 +1,160 @@
+#include "api/context.h"
+
+#include "os/clock.h"
+
+#include <stdio.h>
+
+namespace vt {
+
+vt_result report(const Error& error, vt_error* out) {
+    static_assert(int(ErrorCode::InvalidArgument) == VT_ERROR_ARGUMENT &&
+                  int(ErrorCode::Validation) == VT_ERROR_VALIDATION);
+    static_assert(sizeof error.message == sizeof out->message);
+    VT_ASSERT(error.code != ErrorCode::None);
+    const vt_result code = vt_result(error.code);
+    if (out) {
+        out->code = code;
+        snprintf(out->message, sizeof out->message, "%s", error.message);
+    }
+    return code;
+}
+
+void picture_delivered(vt_context* context) { handles_visit(context->models, load_store); }
+
+namespace {
+
+bool start(vt_context* context, const vt_context_desc& desc, Error* error) {
+    const u64 seed = hash_combine(reinterpret_cast<uintptr_t>(context), clock_now_ns());
+    u32* tags[] = {&context->models.tag, &context->environments.tag, &context->scenes.tag, &context->targets.tag};
+    for (u32 i = 0; i < count_of(tags); i++) *tags[i] = u32(hash_combine(seed, i));
+
+    const bool has_folder = cache_init(&context->cache, desc.cache_dir, &context->cache_error);
+    const char* device = str_copy(&context->arena, desc.device).data;
+    if (!device) return fail_memory(error);
+    const RendererOptions options = {
+        device, {desc.windows, desc.validate}, has_folder && !desc.no_cache ? &context->cache : nullptr};
+    context->pool = pool_create(desc.threads, error);
+    return context->pool && asset_worker_start(&context->worker, context->pool,
+                                               desc.no_device ? nullptr : &context->renderer, options, error);
+}
+
+vt_device_info describe_adapter(const Instance& instance, u32 index) {
+    const Adapter& adapter = instance.adapters[index];
+    vt_device_info info = {.index = index, .memory_bytes = adapter.memory_bytes};
+    switch (adapter.properties.deviceType) {
+    case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU: info.kind = VT_DEVICE_DISCRETE; break;
+    case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU: info.kind = VT_DEVICE_INTEGRATED; break;
+    case VK_PHYSICAL_DEVICE_TYPE_CPU: info.kind = VT_DEVICE_SOFTWARE; break;
+    default: info.kind = VT_DEVICE_OTHER;
+    }
+    info.is_default = instance_choose_adapter(instance, nullptr, nullptr) == index;
+    snprintf(info.name, sizeof info.name, "%s", adapter.properties.deviceName);
+    snprintf(info.driver, sizeof info.driver, "%s", adapter.driver);
+    snprintf(info.problem, sizeof info.problem, "%s", adapter.problem);
+    return info;
+}
+
+bool require_cache_folder(const vt_context& context, Error* error) {
+    if (context.cache_error.code != ErrorCode::None) *error = context.cache_error;
+    return context.cache_error.code == ErrorCode::None;
+}
+
+} // namespace
+} // namespace vt
+
+using namespace vt;
+
+vt_result vt_context_create(const vt_context_desc* given, vt_context** context, vt_error* out) {
+    return guarded(out, [&](Error* error) {
+        vt_context_desc desc;
+        if (!require(context, "there is nowhere to put the context", error) || !read_struct(given, &desc, error))
+            return false;
+        *context = static_cast<vt_context*>(aligned_alloc(alignof(vt_context), sizeof(vt_context)));
+        if (!*context) return fail_memory(error);
+        memset(static_cast<void*>(*context), 0, sizeof(vt_context));
+        if (start(*context, desc, error)) return true;
+        vt_context_destroy(*context);
+        *context = nullptr;
+        return false;
+    });
+}
+
+vt_result vt_context_wait(vt_context* context, vt_error* out) {
+    return guarded(context, out, [&](Error* error) {
+        Renderer* renderer = asset_worker_renderer(&context->worker, error);
+        return renderer && device_wait(&renderer->device, renderer->device.last_ticket, error) &&
+               device_check_findings(renderer->device, error);
+    });
+}
+
+vt_result vt_context_destroy(vt_context* context) {
+    if (!context) return VT_OK;
+    Renderer* renderer = &context->renderer;
+    handles_visit(context->targets, [&](Target* target) { target_destroy(renderer, target); });
+    handles_visit(context->scenes, [&](const SceneEntry& entry) {
+        scene_destroy(renderer, entry.scene);
+        load_release(entry.model);
+    });
+    handles_visit(context->models, load_release);
+    handles_visit(context->environments, load_release);
+    if (context->studio) load_release(context->studio);
+    asset_worker_stop(&context->worker);
+    renderer_destroy(renderer);
+    const bool is_clean = device_check_findings(renderer->device, nullptr);
+
+    if (context->pool) pool_destroy(context->pool);
+    array_free(&context->models.slots);
+    array_free(&context->environments.slots);
+    array_free(&context->scenes.slots);
+    array_free(&context->targets.slots);
+    arena_release(&context->arena);
+    free(context);
+    return is_clean ? VT_OK : VT_ERROR_VALIDATION;
+}
+
+vt_result vt_list_devices(vt_device_info* devices, uint32_t capacity, uint32_t* count, vt_error* out) {
+    return guarded(out, [&](Error* error) {
+        if (!require(count && (devices || capacity == 0), "there is nowhere to put the devices", error)) return false;
+        *count = 0;
+        Scratch scratch;
+        auto* instance = arena_push<Instance>(scratch);
+        if (!instance) return fail_memory(error);
+        defer { instance_destroy(instance); };
+        if (!instance_create(instance, {}, error)) return false;
+        *count = instance->adapter_count;
+        for (u32 i = 0; i < min(capacity, *count); i++) {
+            auto* entry =
+                reinterpret_cast<vt_device_info*>(reinterpret_cast<u8*>(devices) + usize(i) * devices->struct_size);
+            entry->struct_size = devices->struct_size;
+            if (!write_struct(describe_adapter(*instance, i), entry, error)) return false;
+        }
+        return true;
+    });
+}
+
+vt_result vt_context_device(vt_context* context, vt_device_info* info, vt_error* out) {
+    return guarded(context, out, [&](Error* error) {
+        if (!asset_worker_renderer(&context->worker, error)) return false;
+        const Device& device = context->renderer.device;
+        return write_struct(describe_adapter(device.instance, u32(device.adapter - device.instance.adapters)), info,
+                            error);
+    });
+}
+
+uint32_t vt_context_threads(const vt_context* context) { return context ? pool_thread_count(context->pool) : 0; }
+
+vt_result vt_cache_describe(vt_context* context, vt_cache_info* info, vt_error* out) {
+    return guarded(context, out, [&](Error* error) {
+        CacheStats stats;
+        if (!require_cache_folder(*context, error) || !cache_stats(&context->cache, &stats, error)) return false;
+        vt_cache_info result = {0, stats.entries, stats.bytes, context->cache.limit};
+        snprintf(result.directory, sizeof result.directory, "%s", context->cache.folder);
+        return write_struct(result, info, error);
+    });
+}
+
+vt_result vt_cache_clear(vt_context* context, vt_error* out) {
+    return guarded(context, out, [&](Error* error) {
+        return require_cache_folder(*context, error) && cache_clear(&context->cache, error);
+    });
+}

@@ -1,0 +1,109 @@
+// From a vt_render_desc to a frame, and the frame's times.
+#include "api/context.h"
+
+#include "shared/channels.h"
+
+#include <math.h>
+
+namespace vt {
+namespace {
+
+constexpr Vec3 DEFAULT_SUN = {-0.45f, 0.8f, 0.55f};
+constexpr f32 MAX_STOPS = 64;
+
+#define VT_CHANNEL_NAME(constant, number, name) name,
+constexpr const char* CHANNEL_NAMES[] = {VT_CHANNELS(VT_CHANNEL_NAME)};
+
+bool read_channel(const char* name, u32* channel, Error* error) {
+    *channel = NONE;
+    for (u32 i = 0; i < count_of(CHANNEL_NAMES); i++) {
+        if (str_equal(name, CHANNEL_NAMES[i])) *channel = i;
+    }
+    return !name || *channel != NONE || fail(error, ErrorCode::InvalidArgument, "there is no debug view \"%s\"", name);
+}
+
+bool check_values(const vt_render_desc& desc, Error* error) {
+    static_assert(VT_TONEMAP_ACES == TONEMAP_ACES && VT_TONEMAP_AGX == TONEMAP_AGX &&
+                  VT_TONEMAP_LINEAR == TONEMAP_LINEAR);
+    static_assert(VT_BACKGROUND_COLOR == u32(Background::Color) && VT_QUALITY_PROGRESSIVE == u32(Quality::Progressive));
+    auto number = [](const auto& choice) { return load_unaligned<u32>(&choice); }; // C may put any value in an enum
+    const Vec3 sun = {desc.sun_direction[0], desc.sun_direction[1], desc.sun_direction[2]};
+    return require(number(desc.sun) <= VT_SUN_OFF && number(desc.background) <= VT_BACKGROUND_COLOR &&
+                       number(desc.tonemap) <= VT_TONEMAP_LINEAR && number(desc.shading) <= VT_SHADING_FORWARD &&
+                       number(desc.quality) <= VT_QUALITY_PROGRESSIVE,
+                   "an enumeration in the render description has an unknown value", error) &&
+           require(is_finite(sun) && isfinite(desc.environment_rotation), "a light's direction is not finite", error) &&
+           require(fabsf(desc.exposure) <= MAX_STOPS, "the exposure must be within 64 stops of 0", error);
+}
+
+bool choose_view(vt_context* context, Scene* scene, const Target& target, const vt_camera* camera, View* view,
+                 Error* error) {
+    if (camera) return view_from_public(camera, view, error);
+    const vt_framing framing = {
+        .azimuth = VT_DEFAULT_AZIMUTH, .elevation = VT_DEFAULT_ELEVATION, .aspect = f64(target.width) / target.height};
+    return frame_scene(context, scene, framing, view, error);
+}
+
+FrameSettings plain_settings(const vt_render_desc& desc, const Scene& scene, const Adapter& adapter) {
+    const Vec3 sun = {desc.sun_direction[0], desc.sun_direction[1], desc.sun_direction[2]};
+    const bool has_own_light = desc.environment.id != 0 || scene.pose->lights.count > 0;
+    const u32 rgb = desc.background_color;
+    return {
+        .environment_rotation = radians(desc.environment_rotation),
+        .has_sun = desc.sun == VT_SUN_AUTO ? !has_own_light : desc.sun == VT_SUN_ON,
+        .to_sun = sun == Vec3{} ? DEFAULT_SUN : sun,
+        .has_shadows = !desc.no_shadows,
+        .has_ground = desc.ground,
+        .is_metered = desc.auto_exposure,
+        .exposure = exp2f(desc.exposure),
+        .background = Background(desc.background),
+        .background_color = {srgb8_to_linear(u8(rgb >> 16)), srgb8_to_linear(u8(rgb >> 8)), srgb8_to_linear(u8(rgb))},
+        .tonemap = u32(desc.tonemap),
+        // docs/performance.md has the measurements behind this choice.
+        .is_forward =
+            desc.shading == VT_SHADING_AUTO ? adapter_is_software(adapter) : desc.shading == VT_SHADING_FORWARD,
+        .quality = Quality(desc.quality)};
+}
+
+} // namespace
+} // namespace vt
+
+using namespace vt;
+
+vt_result vt_render(vt_context* context, vt_scene scene, vt_target target, const vt_render_desc* given, vt_error* out) {
+    return guarded(context, out, [&](Error* error) {
+        vt_render_desc desc;
+        const SceneEntry* entry = find(context->scenes, scene.id, "scene", error);
+        Target** destination = entry ? find(context->targets, target.id, "target", error) : nullptr;
+        if (!destination || !read_struct(given, &desc, error) || !check_values(desc, error)) return false;
+
+        FrameSettings settings = plain_settings(desc, *entry->scene, *context->renderer.device.adapter);
+        if (!read_channel(desc.show, &settings.channel, error) ||
+            !choose_view(context, entry->scene, **destination, desc.camera, &settings.view, error))
+            return false;
+        const Load* environment = ready_environment(context, desc.environment, error);
+        if (!environment) return false;
+        settings.environment = &environment->environment;
+        return frame_draw(&context->renderer, entry->scene, *destination, settings, error);
+    });
+}
+
+bool vt_target_converged(vt_context* context, vt_target handle) {
+    Target** target = context ? handle_find(context->targets, handle.id) : nullptr;
+    return !target || target_is_converged(**target);
+}
+
+const char* vt_channel_name(uint32_t index) { return index < count_of(CHANNEL_NAMES) ? CHANNEL_NAMES[index] : nullptr; }
+
+vt_result vt_context_stats(vt_context* context, vt_frame_stats* stats, vt_error* out) {
+    return guarded(context, out, [&](Error* error) {
+        Renderer* renderer = asset_worker_renderer(&context->worker, error);
+        FrameTimes times;
+        if (!renderer || !frame_times(renderer, &times, error)) return false;
+        vt_frame_stats result = {0, times.was_forward ? VT_SHADING_FORWARD : VT_SHADING_COMPUTE, times.cpu_ms,
+                                 times.gpu_ms, min<u32>(times.pass_count, VT_MAX_PASSES)};
+        for (u32 i = 0; i < result.pass_count; i++)
+            result.passes[i] = {times.passes[i].name, times.passes[i].milliseconds};
+        return device_check_findings(renderer->device, error) && write_struct(result, stats, error);
+    });
+}

@@ -1,0 +1,178 @@
+// Models and environments.
+#include "api/context.h"
+
+namespace vt {
+namespace {
+
+bool start_load(vt_context* context, Handles<Load*>* handles, const LoadRequest& request, u64* id, Error* error) {
+    Load* load = load_start(&context->worker, request, error);
+    if (!load) return false;
+    *id = handle_add(handles, load);
+    if (*id == 0) load_release(load);
+    return *id != 0 || fail_memory(error);
+}
+
+void release_load(Handles<Load*>* handles, u64 id) {
+    Load** load = handle_find(*handles, id);
+    if (!load) return;
+    load_release(*load);
+    handle_remove(handles, id);
+}
+
+Load* ready_load(const Handles<Load*>& handles, u64 id, const char* kind, Error* error) {
+    Load** load = find(handles, id, kind, error);
+    return load && load_wait(*load, error) ? *load : nullptr;
+}
+
+Load* start_studio(vt_context* context, Error* error) {
+    if (!context->studio) context->studio = load_start(&context->worker, {LoadKind::Environment, "studio"}, error);
+    return context->studio;
+}
+
+struct ListEntry {
+    usize count;
+    const char* name; // null past the end
+};
+
+ListEntry list_entry(const Model& model, vt_list list, u32 index) {
+    auto named = [&](auto table, usize count) -> ListEntry {
+        return {count, index < count ? model_text(model, table[index].name) : nullptr};
+    };
+    auto texts = [&](Slice<const Text> table) -> ListEntry {
+        return {table.count, index < table.count ? model_text(model, table[index]) : nullptr};
+    };
+    auto unnamed = [&](usize count) -> ListEntry { return {count, index < count ? "" : nullptr}; };
+    switch (list) {
+    case VT_LIST_NODES: return named(model.nodes, model.nodes.count);
+    case VT_LIST_MESHES: return named(model.meshes, model.meshes.count);
+    case VT_LIST_MATERIALS: return named(model.bindings, model.bindings.count - 1); // the default one is ours
+    case VT_LIST_IMAGES: return unnamed(model.facts.image_count);
+    case VT_LIST_ANIMATIONS: return named(model.animations, model.animations.count);
+    case VT_LIST_SKINS: return unnamed(model.skins.count);
+    case VT_LIST_SCENES: return named(model.scenes, model.facts.file_scene_count);
+    case VT_LIST_CAMERAS: return named(model.cameras, model.cameras.count);
+    case VT_LIST_LIGHTS: return named(model.lights, model.lights.count);
+    case VT_LIST_VARIANTS: return texts(model.variants);
+    case VT_LIST_EXTENSIONS: return texts(model.extensions);
+    case VT_LIST_WARNINGS: return texts(model.warnings);
+    case VT_LIST_NOTES: return texts(model.notes);
+    }
+    return {};
+}
+
+ListEntry list_entry(vt_context* context, vt_model model, vt_list list, u32 index) {
+    const Load* load = context ? ready_model(context, model, nullptr) : nullptr;
+    return load ? list_entry(load->asset.model, list, index) : ListEntry{};
+}
+
+} // namespace
+
+Load* ready_model(vt_context* context, vt_model model, Error* error) {
+    return ready_load(context->models, model.id, "model", error);
+}
+
+Load* ready_environment(vt_context* context, vt_environment environment, Error* error) {
+    if (environment.id) return ready_load(context->environments, environment.id, "environment", error);
+    return start_studio(context, error) && load_wait(context->studio, error) ? context->studio : nullptr;
+}
+
+bool animation_index(const Model& model, i32 animation, u32* index, Error* error) {
+    static_assert(u32(VT_ANIMATION_NONE) == ANIMATION_NONE && u32(VT_ANIMATION_ALL) == ANIMATION_ALL);
+    *index = u32(animation);
+    return *index >= ANIMATION_ALL || *index < model.animations.count ||
+           fail(error, ErrorCode::InvalidArgument, "there is no animation %d: the model has %zu", animation,
+                model.animations.count);
+}
+
+} // namespace vt
+
+using namespace vt;
+
+vt_result vt_model_load(vt_context* context, const vt_model_desc* given, vt_model* model, vt_error* out) {
+    return guarded(context, out, [&](Error* error) {
+        vt_model_desc desc;
+        if (!read_struct(given, &desc, error) ||
+            !require(desc.path && model, "a model needs a path and a place for its handle", error))
+            return false;
+        const LoadRequest request = {LoadKind::Model,
+                                     desc.path,
+                                     desc.root,
+                                     desc.strict,
+                                     desc.cache != VT_CACHE_NONE,
+                                     desc.cache == VT_CACHE_READ_WRITE};
+        if (!start_load(context, &context->models, request, &model->id, error)) return false;
+        // A program that has asked for no environment by now will most likely draw with the default one.
+        if (context->worker.renderer && context->environments.slots.count == 0) start_studio(context, nullptr);
+        return true;
+    });
+}
+
+vt_state vt_model_state(vt_context* context, vt_model model) {
+    Load** load = context ? handle_find(context->models, model.id) : nullptr;
+    if (load && !event_is_set(&(*load)->finished)) return VT_STATE_LOADING;
+    return load && load_wait(*load, nullptr) ? VT_STATE_READY : VT_STATE_FAILED;
+}
+
+vt_result vt_model_wait(vt_context* context, vt_model model, vt_error* out) {
+    return guarded(context, out, [&](Error* error) { return ready_model(context, model, error) != nullptr; });
+}
+
+void vt_model_release(vt_context* context, vt_model model) {
+    if (context) release_load(&context->models, model.id);
+}
+
+uint32_t vt_model_count(vt_context* context, vt_model model, vt_list list) {
+    return u32(list_entry(context, model, list, NONE).count);
+}
+
+const char* vt_model_name(vt_context* context, vt_model model, vt_list list, uint32_t index) {
+    return list_entry(context, model, list, index).name;
+}
+
+vt_result vt_model_describe(vt_context* context, vt_model model, vt_model_info* info, vt_error* out) {
+    return guarded(context, out, [&](Error* error) {
+        const Load* load = ready_model(context, model, error);
+        if (!load) return false;
+        const Model& cooked = load->asset.model;
+        return write_struct({0, load->asset.from_cache, load->asset.blob.count,
+                             model_text(cooked, cooked.facts.generator), model_text(cooked, cooked.facts.copyright),
+                             model_text(cooked, cooked.facts.xmp)},
+                            info, error);
+    });
+}
+
+vt_result vt_model_animation_range(vt_context* context, vt_model model, int32_t animation, double* start, double* end,
+                                   vt_error* out) {
+    return guarded(context, out, [&](Error* error) {
+        const Load* load = ready_model(context, model, error);
+        u32 index;
+        if (!load || !animation_index(load->asset.model, animation, &index, error)) return false;
+        const TimeRange range = animation_range(load->asset.model, index);
+        if (start) *start = range.start;
+        if (end) *end = range.end;
+        return true;
+    });
+}
+
+vt_result vt_time_parse(const char* path, double* milliseconds, vt_error* out) {
+    return guarded(out, [&](Error* error) {
+        return require(path && milliseconds, "timing needs a path and a place for the result", error) &&
+               asset_time_parse(path, milliseconds, error);
+    });
+}
+
+vt_result vt_environment_load(vt_context* context, const char* source, vt_environment* environment, vt_error* out) {
+    return guarded(context, out, [&](Error* error) {
+        return require(source && environment, "an environment needs a source and a place for its handle", error) &&
+               start_load(context, &context->environments, {LoadKind::Environment, source}, &environment->id, error);
+    });
+}
+
+vt_result vt_environment_wait(vt_context* context, vt_environment environment, vt_error* out) {
+    return guarded(context, out,
+                   [&](Error* error) { return ready_environment(context, environment, error) != nullptr; });
+}
+
+void vt_environment_release(vt_context* context, vt_environment environment) {
+    if (context) release_load(&context->environments, environment.id);
+}

@@ -1,0 +1,178 @@
+// Scenes and their cameras.
+#include "api/context.h"
+
+#include "scene/bounds.h"
+
+#include <math.h>
+
+namespace vt {
+namespace {
+
+constexpr f64 DEFAULT_FOV = 40;
+
+DVec3 to_dvec3(const f64 (&v)[3]) { return {v[0], v[1], v[2]}; }
+
+void store(DVec3 v, f64 (&out)[3]) {
+    out[0] = v.x;
+    out[1] = v.y;
+    out[2] = v.z;
+}
+
+bool read_fov(f64 degrees, f32* fov, Error* error) {
+    *fov = radians(f32(degrees == 0 ? DEFAULT_FOV : degrees));
+    return require(degrees >= 0 && degrees < 180, "the field of view must be between 0 and 180 degrees", error);
+}
+
+bool read_pick(u32 pick, usize count, const char* what, u32* index, Error* error) {
+    if (pick != 0) *index = pick - 1;
+    return pick <= count ||
+           fail(error, ErrorCode::InvalidArgument, "there is no %s %u: the model has %zu", what, pick - 1, count);
+}
+
+// `distance` is how far off to put the target, which for an orthographic view then sets the angle.
+vt_camera to_public(const View& view, f64 distance) {
+    const Lens& lens = view.lens;
+    const f64 fov = lens.orthographic ? 2 * atan(lens.height / (2 * distance)) : lens.yfov;
+    vt_camera camera = {
+        .orthographic = lens.orthographic, .fov = fov * (180 / M_PI), .near_clip = lens.znear, .far_clip = lens.zfar};
+    // Zero would ask for a fitted plane, where the file puts it at the eye.
+    if (lens.clips_behind && lens.znear == 0) camera.near_clip = distance * 1e-9;
+    store(view.eye, camera.eye);
+    store(view.eye - view.back * distance, camera.target);
+    store(view.up, camera.up);
+    return camera;
+}
+
+// A file's camera looks at nothing in particular; a viewer does best to orbit about the depth of the model.
+f64 distance_to_model(const View& view, const Pose& pose) {
+    if (aabb_is_empty(pose.bounds)) return 1;
+    const f64 depth = dot(view.eye - (pose.origin + vt::to_dvec3(aabb_center(pose.bounds))), view.back);
+    const f64 distance = max(depth, 0.1 * length(vt::to_dvec3(aabb_half_size(pose.bounds))));
+    return distance > 0 ? distance : 1;
+}
+
+Scene* find_scene(vt_context* context, vt_scene scene, Error* error) {
+    const SceneEntry* entry = find(context->scenes, scene.id, "scene", error);
+    return entry ? entry->scene : nullptr;
+}
+
+} // namespace
+
+bool view_from_public(const vt_camera* given, View* view, Error* error) {
+    vt_camera camera;
+    f32 fov;
+    if (!read_struct(given, &camera, error) || !read_fov(camera.fov, &fov, error)) return false;
+    const DVec3 eye = to_dvec3(camera.eye);
+    const DVec3 target = to_dvec3(camera.target);
+    const DVec3 up = to_dvec3(camera.up);
+    const bool are_clips_ordered =
+        camera.near_clip >= 0 && (camera.far_clip == 0 || camera.far_clip > camera.near_clip);
+    if (!require(is_finite(eye) && is_finite(target) && is_finite(up), "the camera is not finite", error) ||
+        !require(are_clips_ordered, "the camera's clip distances are negative or out of order", error))
+        return false;
+    *view = view_look_at(eye, target, up == DVec3{} ? DVec3{0, 1, 0} : up, fov, camera.orthographic);
+    view->lens.znear = camera.near_clip;
+    view->lens.zfar = camera.far_clip;
+    view->lens.clips_behind = camera.near_clip > 0;
+    return true;
+}
+
+bool frame_scene(vt_context* context, Scene* scene, const vt_framing& given, View* view, Error* error) {
+    Framing framing = {radians(f32(given.azimuth)), radians(f32(given.elevation)), 0,
+                       given.aspect == 0 ? 1 : f32(given.aspect), given.orthographic};
+    if (!read_fov(given.fov, &framing.yfov, error) ||
+        !require(is_finite(Vec3{framing.azimuth, framing.elevation, framing.aspect}) && framing.aspect > 0,
+                 "the framing's angles must be finite and its aspect positive", error))
+        return false;
+    Pose* pose = scene->pose;
+    *view = given.whole_animation ? view_frame_animation(pose, pose_moment(*pose).animation, framing, context->pool)
+                                  : view_frame(*pose, framing, context->pool);
+    return true;
+}
+
+} // namespace vt
+
+using namespace vt;
+
+vt_result vt_scene_create(vt_context* context, const vt_scene_desc* given, vt_scene* scene, vt_error* out) {
+    return guarded(context, out, [&](Error* error) {
+        vt_scene_desc desc;
+        if (!read_struct(given, &desc, error) || !require(scene, "there is nowhere to put the scene", error))
+            return false;
+        Load* load = ready_model(context, desc.model, error);
+        if (!load) return false;
+        const Model& model = load->asset.model;
+        SceneChoice choice = {model.facts.default_scene, NONE};
+        if (!read_pick(desc.scene, model.facts.file_scene_count, "scene", &choice.scene, error) ||
+            !read_pick(desc.variant, model.variants.count, "variant", &choice.variant, error))
+            return false;
+        Scene* made = load_make_scene(load, choice, error);
+        if (!made) return false;
+        scene->id = handle_add(&context->scenes, {made, load});
+        if (scene->id == 0) {
+            scene_destroy(&context->renderer, made);
+            return fail_memory(error);
+        }
+        load_retain(load);
+        return true;
+    });
+}
+
+void vt_scene_release(vt_context* context, vt_scene scene) {
+    const SceneEntry* entry = context ? handle_find(context->scenes, scene.id) : nullptr;
+    if (!entry) return;
+    scene_destroy(&context->renderer, entry->scene);
+    load_release(entry->model);
+    handle_remove(&context->scenes, scene.id);
+}
+
+vt_result vt_scene_animate(vt_context* context, vt_scene handle, int32_t animation, double seconds, vt_error* out) {
+    return guarded(context, out, [&](Error* error) {
+        Scene* scene = find_scene(context, handle, error);
+        u32 index;
+        if (!scene || !animation_index(*scene->pose->model, animation, &index, error) ||
+            !require(!isnan(seconds), "the time is not a number", error))
+            return false;
+        pose_animate(scene->pose, index, f32(seconds), context->pool);
+        return true;
+    });
+}
+
+vt_result vt_scene_describe(vt_context* context, vt_scene handle, vt_scene_info* info, vt_error* out) {
+    return guarded(context, out, [&](Error* error) {
+        const Scene* scene = find_scene(context, handle, error);
+        if (!scene) return false;
+        const Pose& pose = *scene->pose;
+        vt_scene_info result = {0, u32(pose.lights.count), pose_triangle_count(pose)};
+        const Aabb bounds = pose_exact_bounds(pose, context->pool);
+        if (!aabb_is_empty(bounds)) {
+            store(pose.origin + to_dvec3(bounds.min), result.min);
+            store(pose.origin + to_dvec3(bounds.max), result.max);
+        }
+        return write_struct(result, info, error);
+    });
+}
+
+vt_result vt_scene_frame(vt_context* context, vt_scene handle, const vt_framing* given, vt_camera* camera,
+                         vt_error* out) {
+    return guarded(context, out, [&](Error* error) {
+        Scene* scene = find_scene(context, handle, error);
+        vt_framing framing;
+        View view;
+        return scene && read_struct(given, &framing, error) && frame_scene(context, scene, framing, &view, error) &&
+               write_struct(to_public(view, view.focus), camera, error);
+    });
+}
+
+vt_result vt_scene_camera(vt_context* context, vt_scene handle, uint32_t index, vt_camera* camera, vt_error* out) {
+    return guarded(context, out, [&](Error* error) {
+        const Scene* scene = find_scene(context, handle, error);
+        if (!scene) return false;
+        for (const PosedCamera& posed : scene->pose->cameras) {
+            if (posed.index != index) continue;
+            const View view = view_from_camera(posed);
+            return write_struct(to_public(view, distance_to_model(view, *scene->pose)), camera, error);
+        }
+        return fail(error, ErrorCode::InvalidArgument, "no node of the scene carries camera %u", index);
+    });
+}

@@ -1,0 +1,87 @@
+// Targets: pictures in memory and in windows.
+#include "api/context.h"
+
+namespace vt {
+namespace {
+
+constexpr u32 DEFAULT_SIDE = 1024;
+
+bool attach_window(Device* device, Target* target, const vt_target_desc& desc, Error* error) {
+    if (!device->presents)
+        return fail(error, ErrorCode::NoDevice, "%s cannot show windows, or the context was made without them",
+                    device->adapter->properties.deviceName);
+    const u64 surface = desc.make_surface(device->instance.handle, desc.user);
+    if (surface == 0) return fail(error, ErrorCode::NoDevice, "the window has no Vulkan surface");
+    return swapchain_create(device, &target->window, bit_cast<VkSurfaceKHR>(surface), error);
+}
+
+Target* find_drawn_target(vt_context* context, vt_target handle, Error* error) {
+    Target** target = find(context->targets, handle.id, "target", error);
+    return target && require((*target)->has_picture, "nothing has been drawn in the target at its present size", error)
+               ? *target
+               : nullptr;
+}
+
+} // namespace
+} // namespace vt
+
+using namespace vt;
+
+vt_result vt_target_create(vt_context* context, const vt_target_desc* given, vt_target* handle, vt_error* out) {
+    return guarded(context, out, [&](Error* error) {
+        vt_target_desc desc;
+        if (!read_struct(given, &desc, error) || !require(handle, "there is nowhere to put the target", error) ||
+            !require(desc.samples <= 1 || desc.samples == 4, "a target has 1 sample or 4", error))
+            return false;
+        Renderer* renderer = asset_worker_renderer(&context->worker, error);
+        if (!renderer) return false;
+        Target* target =
+            target_create(renderer, desc.width ? desc.width : DEFAULT_SIDE, desc.height ? desc.height : DEFAULT_SIDE,
+                          desc.samples ? desc.samples : 4, error);
+        if (!target) return false;
+        if (!desc.make_surface || attach_window(&renderer->device, target, desc, error)) {
+            handle->id = handle_add(&context->targets, target);
+            if (handle->id != 0) return true;
+            fail_memory(error);
+        }
+        target_destroy(renderer, target);
+        return false;
+    });
+}
+
+vt_result vt_target_resize(vt_context* context, vt_target handle, uint32_t width, uint32_t height, vt_error* out) {
+    return guarded(context, out, [&](Error* error) {
+        Target** target = find(context->targets, handle.id, "target", error);
+        return target && target_resize(&context->renderer, *target, width, height, error);
+    });
+}
+
+void vt_target_release(vt_context* context, vt_target handle) {
+    Target** target = context ? handle_find(context->targets, handle.id) : nullptr;
+    if (!target) return;
+    target_destroy(&context->renderer, *target);
+    handle_remove(&context->targets, handle.id);
+}
+
+vt_result vt_target_read(vt_context* context, vt_target handle, vt_pixels* pixels, vt_error* out) {
+    return guarded(context, out, [&](Error* error) {
+        Target* target = find_drawn_target(context, handle, error);
+        const u8* rgba = nullptr;
+        if (!target || !target_read(&context->renderer, target, &rgba, error)) return false;
+        picture_delivered(context);
+        return device_check_findings(context->renderer.device, error) &&
+               write_struct({0, target->width, target->height, rgba}, pixels, error);
+    });
+}
+
+vt_result vt_target_present(vt_context* context, vt_target handle, vt_error* out) {
+    return guarded(context, out, [&](Error* error) {
+        Device* device = &context->renderer.device;
+        Target* target = find_drawn_target(context, handle, error);
+        if (!target || !require(target->window.surface, "the target has no window", error) ||
+            !swapchain_present(device, &target->window, target->picture, error))
+            return false;
+        picture_delivered(context);
+        return device_check_findings(*device, error);
+    });
+}
