@@ -9,5 +9,5 @@ if [ -n "$DISPLAY$WAYLAND_DISPLAY" ]; then
     status=$?
     [ $status -eq 3 ] || exit $status
 fi
-"$vitrine" render models/demo.glb --time 0.5 --size 1280x720 --ground on --background '#d9dce1' -o "$picture" &&
+"$vitrine" render models/demo.glb --size 1280x720 --ground on --background '#d9dce1' -o "$picture" &&
     echo "There is no display, so the picture is in $picture"

@@ -34,8 +34,8 @@ def tile_textures(size: int) -> tuple[bytes, bytes]:
     colors, normals, step = bytearray(), bytearray(), 0.5 / size
     for y, x in (((row + 0.5) / size, (column + 0.5) / size) for row in range(size) for column in range(size)):
         distance, in_square = to_joint(x, y)
-        glaze, cover = (0x1f, 0x78, 0x82) if in_square else (0xe9, 0xde, 0xc9), smoothstep(0.005, 0.013, distance)
-        colors += bytes(round(grout + (tile - grout) * cover) for grout, tile in zip((0x8f, 0x84, 0x72), glaze))
+        glaze, cover = (0xdc, 0xcd, 0xb0) if in_square else (0x5f, 0x8e, 0x92), smoothstep(0.005, 0.013, distance)
+        colors += bytes(round(grout + (tile - grout) * cover) for grout, tile in zip((0x35, 0x4e, 0x54), glaze))
         slope = height(x - step, y) - height(x + step, y), height(x, y + step) - height(x, y - step), 2 * step
         normals += bytes(round(127.5 + 127.5 * value) for value in unit(slope))
     return encode_png(size, size, colors), encode_png(size, size, normals)
@@ -93,15 +93,15 @@ def add_materials(scene: Scene) -> None:
     scene.material("visor", 0x0b1220, 0.12)
     scene.material("rubber", 0x2a2f3a, 0.6)
     scene.material("eyes", 0x000000, 0.4, glow=0x5fe8ff, emissive_strength={"emissiveStrength": 1.6})
-    scene.material("lamp", 0x401008, 0.3, glow=0xff6a3c, emissive_strength={"emissiveStrength": 2.0})
-    scene.material("velvet", 0xa5122a, 0.9, sheen={"sheenColorFactor": linear(0xff8f94), "sheenRoughnessFactor": 0.4})
+    scene.material("lamp", 0x601008, 0.15, glow=0xff4018, emissive_strength={"emissiveStrength": 1.1})
+    scene.material("velvet", 0x8f0f26, 0.9, sheen={"sheenColorFactor": linear(0xff8f94), "sheenRoughnessFactor": 0.4})
     scene.material("gold", 0xffd98a, 0.18, 1)
     scene.material("brass", 0xe0b872, 0.34, 1)
     scene.material("copper", 0xf7b096, 0.26, 1)
     scene.material("chrome", 0xeef0f4, 0.05, 1)
     scene.material("lacquer", 0x10414f, 0.5, clearcoat=coat)
     scene.material("cobalt", 0x1c46b8, 0.35, clearcoat=coat)
-    scene.material("plaster", 0xe4dfd6, 0.85)
+    scene.material("plaster", 0xd2ccc2, 0.85)
     scene.material("terracotta", 0xc2643f, 0.9)
     scene.material("leaf", 0x4f9a55, 0.45)
     scene.material("glass", 0xffffff, 0.02, transmission={"transmissionFactor": 1}, volume={
@@ -260,8 +260,8 @@ def animate_robot(scene: Scene, joints: dict[str, int], eyes_node: int) -> None:
         "head": lambda t: rotation(-4 + 2 * wave(4, t, 0.3), 7 * wave(1, t, 0.15), -1 + 4 * wave(2, t, 0.18)),
         "antenna": lambda t: rotation(5 * wave(4, t, 0.5), 0, 14 * wave(2, t, 0.38)),
         "scarf": lambda t: rotation(-5 - 5 * wave(4, t, 0.4), 0, 8 * wave(2, t, 0.3)),
-        "shoulder right": lambda t: rotation(0, 18, -14 - 6 * wave(4, t)),
-        "elbow right": lambda t: rotation(0, 0, -44 - 18 * wave(4, t, 0.08)),
+        "shoulder right": lambda t: rotation(0, 18, -10 - 6 * wave(4, t)),
+        "elbow right": lambda t: rotation(0, 0, -40 - 16 * wave(4, t, 0.08)),
         "wrist right": lambda t: rotation(0, 0, -8 - 18 * wave(4, t, 0.18)),
         "shoulder left": lambda t: rotation(0, 0, -42 + 4 * wave(2, t, 0.2)),
         "elbow left": lambda t: rotation(0, -14, -26 + 5 * wave(2, t, 0.3)),
@@ -280,7 +280,7 @@ def add_robot(scene: Scene) -> list[int]:
         joints[name] = scene.add("nodes", name=name, translation=sub(at, JOINTS[parent][1]) if parent else at)
         if parent:
             scene.json["nodes"][joints[parent]].setdefault("children", []).append(joints[name])
-    scene.json["nodes"][joints["root"]].update(translation=around(0.4, FACING + 6), scale=[1.15] * 3,
+    scene.json["nodes"][joints["root"]].update(translation=around(0.4, FACING + 2), scale=[1.15] * 3,
                                                rotation=rotation(y=FACING - 12))
     binds = [(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, -x, -y, -z, 1) for _, (x, y, z) in JOINTS.values()]
     skin = scene.add("skins", joints=list(joints.values()), inverseBindMatrices=scene.accessor(binds))
@@ -352,18 +352,18 @@ def add_props(scene: Scene) -> list[int]:
     vase = lathe([*belly, (0.068, 0.488), (0.05, 0.475), (0, 0.4)], 24)
     gem = lathe([(0, -0.2), (0.19, 0.03), (0.19, 0.05), (0.115, 0.13), (0, 0.13)], 8).faceted()
 
-    top = column(-86, 0.36)
+    top = column(-76, 0.3)
     nodes += [scene.place(cushion, add(top, (0, 0.04, 0))), scene.place(glass, add(top, (0, 0.27, 0)), 0.2)]
-    nodes.append(scene.place(scene.mesh("vase", cobalt=vase), column(-138, 0.62)))
+    nodes.append(scene.place(scene.mesh("vase", cobalt=vase), column(-117, 0.9)))
     trefoil = tube(knot_point, lambda v: 0.04, 9, 84)
-    knot = scene.place(scene.mesh("knot", gold=trefoil), add(column(124, 0.92), (0, 0.28, 0)))
-    jewel = scene.place(scene.mesh("gem", copper=gem), add(column(84, 0.46), (0, 0.22, 0)))
+    knot = scene.place(scene.mesh("knot", gold=trefoil), add(column(117, 0.98), (0, 0.28, 0)))
+    jewel = scene.place(scene.mesh("gem", copper=gem), add(column(80, 0.42), (0, 0.22, 0)))
     scene.animate(knot, "rotation", lambda t: rotation(y=FACING + 360 * t))
     scene.animate(jewel, "rotation", lambda t: rotation(z=14, y=-360 * t))
 
-    nodes += [knot, jewel, add_plant(scene, spot(1.22, 47), 0.95)]
-    for material, radius, degrees, size in (("chrome", 1.1, -44, 0.15), ("cobalt", 1.32, -26, 0.08),
-                                            ("copper", 1.4, -52, 0.065), ("porcelain", 1.36, 29, 0.06)):
+    nodes += [knot, jewel, add_plant(scene, spot(1.22, 43), 0.95)]
+    for material, radius, degrees, size in (("chrome", 1.15, -38, 0.15), ("cobalt", 1.34, -21, 0.08),
+                                            ("copper", 1.42, -47, 0.065), ("porcelain", 1.36, 24, 0.06)):
         nodes.append(scene.place(scene.repaint(glass, material), spot(radius, degrees, size), size))
     return nodes
 
