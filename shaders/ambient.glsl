@@ -5,12 +5,7 @@
 #include "bsdf.glsl"
 #include "environment.glsl"
 #include "occlusion.glsl"
-
-// A lobe receives its share of the environment times `open`, plus `bounced`.
-struct Surroundings {
-    vec3 open;
-    vec3 bounced;
-};
+#include "traced.glsl"
 
 struct Ambient {
     Surroundings diffuse;
@@ -36,6 +31,16 @@ Ambient estimated_ambient(Bsdf bsdf, float visibility) {
     ambient.diffuse = self_lit(visibility, albedo);
     ambient.specular = ambient.clearcoat = self_lit(specular_visibility(bsdf.specular, visibility), albedo);
     if (has_feature(FEATURE_CLEARCOAT)) ambient.clearcoat = self_lit(specular_visibility(bsdf.clearcoat, visibility), albedo);
+    return ambient;
+}
+
+// The rays have found what an occlusion texture only stands for, so the texture is left out.
+Ambient traced_ambient(Surface surface, uvec2 pixel) {
+    uint source = traced_pixel(pixel, GUIDE_SURFACE, surface.position, surface.face_normal);
+    Ambient ambient;
+    ambient.diffuse = traced_surroundings(TRACED_DIFFUSE, source);
+    ambient.specular = ambient.clearcoat = traced_surroundings(TRACED_SPECULAR, source);
+    if (has_feature(FEATURE_CLEARCOAT)) ambient.clearcoat = traced_surroundings(TRACED_CLEARCOAT, source);
     return ambient;
 }
 

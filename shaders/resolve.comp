@@ -8,6 +8,7 @@
 #include "occlusion.glsl"
 #include "shared/channels.h"
 #include "tonemap.glsl"
+#include "traced.glsl"
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
 layout(set = SET_FRAME, binding = BIND_PICTURE, rgba8) uniform writeonly image2D picture;
@@ -24,6 +25,8 @@ float ground_light(uvec2 pixel) {
     if (distance == 0.0) return 1.0;
     vec3 position = view_origin(center) + view_direction(center) * distance;
     float kept = has_option(OPTION_OCCLUSION) ? screen_visibility(pixel, -distance) : 1.0;
+    if (has_option(OPTION_TRACED))
+        kept = mean3(traced_surroundings(TRACED_DIFFUSE, traced_pixel(pixel, GUIDE_GROUND, position, vec3(0, 1, 0))).open);
     float lit = 0.0, unshadowed = 0.0;
     for (uint i = 0; has_option(OPTION_SHADOWS) && i < frame.light_count; i++) {
         PunctualLight light = PunctualLights(frame.lights).at[i];

@@ -43,7 +43,9 @@ vec3 shade_opaque(Surface surface, uvec2 pixel) {
     if (!is_lit()) return unlit_radiance(inputs);
 
     Bsdf bsdf = make_bsdf(surface, inputs, direction_to_eye(surface.position));
-    return reflected_light(surface, bsdf, estimated_ambient(bsdf, min(visibility, inputs.occlusion)));
+    Ambient ambient = has_option(OPTION_TRACED) ? traced_ambient(surface, pixel)
+                                                : estimated_ambient(bsdf, min(visibility, inputs.occlusion));
+    return reflected_light(surface, bsdf, ambient);
 }
 
 #endif

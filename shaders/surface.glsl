@@ -90,6 +90,14 @@ Uv interpolate_uv(Corners corners, uint set) {
     return Uv(first + edges * corners.center.yz, edges * corners.dx.yz, edges * corners.dy.yz);
 }
 
+mat3 corner_normals(Words words, uvec3 v) {
+    return mat3(unpack_normal(words.at[v.x]), unpack_normal(words.at[v.y]), unpack_normal(words.at[v.z]));
+}
+
+mat3x4 corner_colors(WordPairs words, uvec3 v) {
+    return mat3x4(unpack_color(words.at[v.x]), unpack_color(words.at[v.y]), unpack_color(words.at[v.z]));
+}
+
 const Uv NO_UV = Uv(vec2(0), vec2(0), vec2(0));
 
 Uv surface_uv(Surface surface, uint set) {
@@ -139,11 +147,8 @@ Surface rebuild_surface(uint instance, uint primitive, vec2 center, vec2 covered
     }
 
     mat3 normals = mat3(0);
-    if (has_vertex(VERTEX_NORMALS)) {
-        Words words = Words(Draws(frame.draws).at[draw].normals);
-        normals = transpose(turn.normal_rows) *
-                  mat3(unpack_normal(words.at[v.x]), unpack_normal(words.at[v.y]), unpack_normal(words.at[v.z]));
-    }
+    if (has_vertex(VERTEX_NORMALS))
+        normals = transpose(turn.normal_rows) * corner_normals(Words(Draws(frame.draws).at[draw].normals), v);
     vec4 tangent = vec4(0);
     if (has_vertex(VERTEX_TANGENTS)) {
         Words words = Words(Draws(frame.draws).at[draw].tangents);
@@ -154,11 +159,8 @@ Surface rebuild_surface(uint instance, uint primitive, vec2 center, vec2 covered
     orient_surface(surface, normals * corners.inside, normals * corners.dx, normals * corners.dy, tangent);
 
     surface.color = vec4(1);
-    if (has_vertex(VERTEX_COLORS)) {
-        WordPairs words = WordPairs(Draws(frame.draws).at[draw].colors);
-        surface.color = mat3x4(unpack_color(words.at[v.x]), unpack_color(words.at[v.y]), unpack_color(words.at[v.z])) *
-                        corners.inside;
-    }
+    if (has_vertex(VERTEX_COLORS))
+        surface.color = corner_colors(WordPairs(Draws(frame.draws).at[draw].colors), v) * corners.inside;
     surface.uv0 = surface.uv1 = NO_UV;
     if (has_vertex(VERTEX_UV0)) surface.uv0 = interpolate_uv(corners, 0);
     if (has_vertex(VERTEX_UV1)) surface.uv1 = interpolate_uv(corners, 1);

@@ -3,6 +3,7 @@
 #ifndef VT_SHARED_FRAME_H
 #define VT_SHARED_FRAME_H
 
+#include "tracing.h"
 #include "types.h"
 
 SHARED_BEGIN
@@ -28,7 +29,8 @@ SHARED_CONST uint OPTION_GROUND = 1u << 7;
 SHARED_CONST uint OPTION_SKY = 1u << 8; // the environment is the background
 SHARED_CONST uint OPTION_CHANNEL = 1u << 9;
 SHARED_CONST uint OPTION_METERED = 1u << 10;
-SHARED_CONST uint OPTION_TONEMAP_SHIFT = 11; // two bits
+SHARED_CONST uint OPTION_INSTANCED = 1u << 11; // the ray-tracing tree has instances
+SHARED_CONST uint OPTION_TONEMAP_SHIFT = 12;   // two bits
 
 SHARED_CONST uint TONEMAP_NEUTRAL = 0;
 SHARED_CONST uint TONEMAP_ACES = 1;
@@ -246,7 +248,7 @@ struct Frame {
     Address layer_heads;
     Address layers;
     Address counters;
-    Address tracing;
+    Tracing tracing;
 
     ShadowCascade cascades[MAX_SHADOW_MAPS];
 };

@@ -11,11 +11,20 @@ namespace {
 constexpr u64 MAX_LAYERS = (2 * GIB - MIB) / sizeof(Layer);
 
 void record_passes(Recording* frame) {
+    const bool is_traced = has_option(*frame, OPTION_TRACED);
+    const bool starts_tracing = is_traced && frame->step.rays.first == 0;
     pass_pose(frame);
-    pass_shadows(frame);
-    pass_cull(frame, frame->constants.view_projection);
-    pass_visibility(frame);
-    if (frame->needs.ids) pass_classify(frame);
+    if (frame->step.makes_picture) pass_shadows(frame);
+    if (frame->step.makes_picture || starts_tracing) {
+        pass_cull(frame, frame->constants.view_projection);
+        pass_visibility(frame);
+        if (frame->needs.ids) pass_classify(frame);
+    }
+    if (starts_tracing) pass_guides(frame);
+    if (frame->step.rays.count) pass_trace(frame);
+    if (!frame->step.makes_picture) return;
+
+    if (is_traced) pass_filter_traced(frame);
     if (has_option(*frame, OPTION_OCCLUSION)) pass_occlusion(frame);
     pass_shade(frame);
     if (has_option(*frame, OPTION_LAYERS)) pass_layers(frame);
@@ -50,7 +59,7 @@ const Counters* record_frame(Recording* frame) {
     if (frame->needs.layer_heads) record_clear(frame, buffers.layer_heads);
 
     record_passes(frame);
-    if (!frame->needs.layers) return nullptr;
+    if (!frame->needs.layers || !frame->step.makes_picture) return nullptr;
     const GpuSpan counters = frame_allocate(frame, &slot->readbacks, sizeof(Counters));
     record_copy(frame, buffers.counters, counters);
     record_barrier(frame);
@@ -61,8 +70,8 @@ const Counters* record_frame(Recording* frame) {
 void keep_results(const Recording& frame) {
     frame.scene->geometry_version = frame.scene->pose->geometry_version;
     frame.scene->material_version = frame.scene->pose->material_version;
-    if (frame.needs.shadow_maps) frame.target->shadows.contents = frame.shadow_contents;
-    frame.target->has_picture = true;
+    if (frame.needs.shadow_maps && frame.step.makes_picture) frame.target->shadows.contents = frame.shadow_contents;
+    frame.target->has_picture |= frame.step.makes_picture;
     frame.slot->was_forward = frame.settings->is_forward;
     frame.renderer->frame_count++;
 }
@@ -97,13 +106,15 @@ bool draw_once(Recording* frame, bool* is_whole, Error* error) {
 
 } // namespace
 
-bool frame_draw(Renderer* renderer, Scene* scene, Target* target, const FrameSettings& settings, Error* error) {
+bool frame_submit(Renderer* renderer, Scene* scene, Target* target, const FrameSettings& settings, FrameStep step,
+                  Error* error) {
     for (bool is_whole = false; !is_whole;) {
         FrameSlot* slot = &renderer->slots[renderer->frame_count % FRAMES_IN_FLIGHT];
-        Recording frame = {renderer, scene, target, &settings, slot, &renderer->device};
+        Recording frame = {renderer, scene, target, &settings, step, slot, &renderer->device};
         frame.error = error;
         defer { array_free(&frame.missing); };
         if (!draw_once(&frame, &is_whole, error)) return false;
+        step.rays = {step.rays.first + step.rays.count, 0}; // they are kept, even if the picture is drawn again
     }
     return true;
 }

@@ -29,8 +29,18 @@ struct FrameSettings {
     u32 channel; // a CHANNEL_ constant, or NONE
 };
 
-// Returns once the frame is submitted. With transparent surfaces it waits for the GPU too, since only then is it known
+// High quality takes many submissions, so that none runs for long; most of them only add rays.
+struct FrameStep {
+    Range rays; // each pixel has `first`, and gets `count` more; both are 0 at normal quality
+    bool makes_picture;
+};
+
+// Returns once the step is submitted. With transparent surfaces it waits for the GPU too, since only then is it known
 // whether their layers found room.
+[[nodiscard]] bool frame_submit(Renderer* renderer, Scene* scene, Target* target, const FrameSettings& settings,
+                                FrameStep step, Error* error);
+
+// Submits the steps that the settings' quality calls for.
 [[nodiscard]] bool frame_draw(Renderer* renderer, Scene* scene, Target* target, const FrameSettings& settings,
                               Error* error);
 

@@ -32,12 +32,30 @@ void set_addresses(Recording* frame) {
     constants.layer_capacity = u32(frame->target->layers.span.size / sizeof(Layer));
 }
 
+Tracing tracing_addresses(const Recording& frame) {
+    const TraceScene& scene = frame.scene->traced;
+    const GpuEnvironment& environment = *frame.settings->environment;
+    const Target& target = *frame.target;
+    return {.cells = scene.cells.span.address,
+            .draws_of_placements = scene.draws_of_placements.address,
+            .draws_of_primitives = scene.draws_of_primitives.address,
+            .proxy_materials = scene.proxy_materials.address,
+            .proxy_texels = scene.proxy_texels.address,
+            .sky = environment.sky_table.span.address,
+            .guides = target.guides.span.address,
+            .means = target.traced_means.span.address,
+            .filtered = target.traced_filtered.span.address,
+            .sky_size = environment.sky_size,
+            .lobe_count = frame.needs.traced_lobes};
+}
+
 // Every pixel reads the lights and the constants, so they are copied to the device's own memory.
 GpuSpan send_constants(Recording* frame) {
     const GpuSpan lights = frame_allocate(frame, &frame->slot->constants, slice_bytes(frame->lights).count);
     const GpuSpan constants = frame_allocate(frame, &frame->slot->constants, sizeof(Frame));
     set_addresses(frame);
     frame->constants.lights = lights.address;
+    frame->constants.tracing = tracing_addresses(*frame);
     record_copy(frame, send(frame, slice_bytes(frame->lights)), lights);
     record_copy(frame, send(frame, bytes_of(frame->constants)), constants);
     return constants;

@@ -148,7 +148,10 @@ u32 choose_options(const Recording& frame) {
     if (settings.channel != NONE)
         return options | OPTION_CHANNEL | TONEMAP_LINEAR << OPTION_TONEMAP_SHIFT |
                (settings.channel == CHANNEL_AMBIENT_OCCLUSION ? OPTION_OCCLUSION : 0);
-    if (settings.environment->mean_radiance > 0) options |= OPTION_OCCLUSION;
+    if (frame.step.rays.first + frame.step.rays.count > 0)
+        options |= OPTION_TRACED | (frame.scene->traced.is_instanced ? OPTION_INSTANCED : 0);
+    else if (settings.environment->mean_radiance > 0)
+        options |= OPTION_OCCLUSION;
     if (list.has_blended || list.has_glass) options |= OPTION_LAYERS;
     if (settings.background == Background::Environment) options |= OPTION_SKY;
     if (settings.is_metered) options |= OPTION_METERED;
@@ -182,7 +185,10 @@ bool frame_plan(Recording* frame, Arena* scratch, Error* error) {
 
     TargetNeeds& needs = frame->needs;
     needs.forward = settings.is_forward;
-    needs.ids = needs.colors = !settings.is_forward;
+    needs.colors = !settings.is_forward;
+    needs.ids = needs.colors || has_option(*frame, OPTION_TRACED);
+    if (has_option(*frame, OPTION_TRACED))
+        needs.traced_lobes = (scene.traced.has_clearcoat ? TRACED_CLEARCOAT : TRACED_SPECULAR) + 1;
     needs.occlusion = has_option(*frame, OPTION_OCCLUSION);
     needs.layers = has_option(*frame, OPTION_LAYERS);
     needs.layer_heads = needs.layers || settings.channel == CHANNEL_OVERDRAW;

@@ -12,6 +12,8 @@ struct GpuEnvironment {
     u64 serial;
     f32 scale;
     f32 mean_radiance;
+    u32 sky_size;
+    GpuBuffer sky_table;
     GpuArena image_memory;
     Image cubes[ENVIRONMENT_CUBES]; // in the order of their bindings, from BIND_RADIANCE
 };

@@ -10,6 +10,7 @@ struct Recording {
     Scene* scene;
     Target* target;
     const FrameSettings* settings;
+    FrameStep step;
     FrameSlot* slot;
     const Device* device;
     VkCommandBuffer commands;

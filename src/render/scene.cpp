@@ -195,7 +195,10 @@ Scene* scene_create(Renderer* renderer, const Model& model, const GpuModel* gpu_
 
 void scene_destroy(Renderer* renderer, Scene* scene) {
     if (!scene) return;
-    if (scene->gpu_model) gpu_buffer_release(&renderer->device, &scene->memory);
+    if (scene->gpu_model) {
+        gpu_buffer_release(&renderer->device, &scene->memory);
+        trace_scene_release(&renderer->device, &scene->traced);
+    }
     arena_release(&scene->arena);
     free(scene);
 }

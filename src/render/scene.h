@@ -3,6 +3,7 @@
 
 #include "render/draws.h"
 #include "render/gpu_model.h"
+#include "render/trace_scene.h"
 
 namespace vt {
 
@@ -42,6 +43,7 @@ struct Scene {
     GpuBuffer memory;
     SceneBuffers buffers;
     u32 deformation_groups;
+    TraceScene traced;
     // The pose's versions that the GPU has.
     u64 geometry_version;
     u64 material_version;

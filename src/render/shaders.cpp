@@ -65,6 +65,18 @@ constexpr u32 SORT_LAYERS_COMP[] = {
 constexpr u32 SURFACE_VERT[] = {
 #include "spirv/surface.vert.inc"
 };
+constexpr u32 CLEAR_GUIDES_COMP[] = {
+#include "spirv/clear_guides.comp.inc"
+};
+constexpr u32 FILTER_TRACED_COMP[] = {
+#include "spirv/filter_traced.comp.inc"
+};
+constexpr u32 GUIDE_COMP[] = {
+#include "spirv/guide.comp.inc"
+};
+constexpr u32 TRACE_COMP[] = {
+#include "spirv/trace.comp.inc"
+};
 
 struct Row {
     Program program;
@@ -121,13 +133,17 @@ constexpr Row ROWS[] = {
     compute(Program::Distances, slice_of(DISTANCES_COMP), OPTION_MULTISAMPLED | OPTION_GROUND),
     compute(Program::Occlude, slice_of(OCCLUDE_COMP), OPTION_MULTISAMPLED),
     compute(Program::BlurOcclusion, slice_of(BLUR_OCCLUSION_COMP), 0),
+    compute(Program::ClearGuides, slice_of(CLEAR_GUIDES_COMP), OPTION_GROUND),
+    {Program::Guide, {slice_of(GUIDE_COMP)}, {OPAQUE.features, OPAQUE.slots, OPAQUE.vertex, OPTION_MULTISAMPLED}},
+    compute(Program::Trace, slice_of(TRACE_COMP), OPTION_LIGHTS | OPTION_INSTANCED),
+    compute(Program::FilterTraced, slice_of(FILTER_TRACED_COMP), 0),
     {Program::Shade, {slice_of(SHADE_COMP)}, OPAQUE},
     {Program::Forward, tested(SURFACE, slice_of(FORWARD_FRAG), HDR_FORMAT, VK_COMPARE_OP_EQUAL), OPAQUE},
     {Program::Layer, tested(SURFACE, slice_of(LAYER_FRAG), NO_COLOR, VK_COMPARE_OP_GREATER_OR_EQUAL), TRANSPARENT},
     compute(Program::SortLayers, slice_of(SORT_LAYERS_COMP), 0),
     compute(Program::Backdrop, slice_of(BACKDROP_COMP), COMPOSITING),
     compute(Program::Meter, slice_of(METER_COMP), COMPOSITING),
-    compute(Program::Resolve, slice_of(RESOLVE_COMP), ~OPTION_LIGHTS),
+    compute(Program::Resolve, slice_of(RESOLVE_COMP), ~(OPTION_LIGHTS | OPTION_INSTANCED)),
 };
 
 struct Recipes {

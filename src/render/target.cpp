@@ -35,8 +35,10 @@ void release_sized_parts(Device* device, Target* target) {
     release_shadow_maps(device, &target->shadows);
     gpu_arena_release(device, &target->image_memory, 0);
     gpu_arena_release(device, &target->buffer_memory, 0);
-    gpu_buffer_release(device, &target->layers);
-    gpu_buffer_release(device, &target->readback);
+    GpuBuffer* buffers[] = {&target->layers, &target->guides, &target->traced_means, &target->traced_filtered,
+                            &target->readback};
+    for (GpuBuffer* buffer : buffers) gpu_buffer_release(device, buffer);
+    target->convergence = {};
     target->buffers = {};
     target->layers_wanted = 0;
     target->has_picture = false;
@@ -91,6 +93,14 @@ bool prepare_buffers(Device* device, Target* target, const TargetNeeds& needs, E
             gpu_buffer_reserve(device, &target->layers, max(target->layers_wanted, 2 * pixels) * sizeof(Layer), error));
 }
 
+bool prepare_tracing(Device* device, Target* target, u64 lobes, Error* error) {
+    const u64 pixels = target_pixels(*target);
+    return lobes == 0 ||
+           (gpu_buffer_reserve(device, &target->guides, pixels * sizeof(Guide), error) &&
+            gpu_buffer_reserve(device, &target->traced_means, lobes * pixels * sizeof(LobeMeans), error) &&
+            gpu_buffer_reserve(device, &target->traced_filtered, lobes * pixels * 6 * sizeof(u16), error));
+}
+
 } // namespace
 
 Target* target_create(Renderer* renderer, u32 width, u32 height, u32 samples, Error* error) {
@@ -126,7 +136,8 @@ bool target_resize(Renderer* renderer, Target* target, u32 width, u32 height, Er
 
 bool target_prepare(Renderer* renderer, Target* target, const TargetNeeds& needs, Error* error) {
     return prepare_images(&renderer->device, target, needs, error) &&
-           prepare_buffers(&renderer->device, target, needs, error);
+           prepare_buffers(&renderer->device, target, needs, error) &&
+           prepare_tracing(&renderer->device, target, needs.traced_lobes, error);
 }
 
 u32 target_shadow_map_size(const Target& target) { return max(target.width, target.height) <= 512 ? 1024 : 2048; }

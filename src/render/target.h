@@ -28,6 +28,13 @@ struct TargetBuffers {
     GpuSpan layer_heads;
 };
 
+// How far high quality has got with the picture that the target was last asked for.
+struct Convergence {
+    u64 subject; // a hash of all that the rays depend on, or 0
+    u32 rays;    // for each pixel, so far
+    bool is_pending;
+};
+
 struct Target {
     u32 width;
     u32 height;
@@ -47,6 +54,10 @@ struct Target {
     TargetBuffers buffers;
     GpuBuffer layers;
     u64 layers_wanted;
+    GpuBuffer guides;
+    GpuBuffer traced_means;
+    GpuBuffer traced_filtered;
+    Convergence convergence;
 
     GpuBuffer readback;
     Commands readback_commands;
@@ -69,11 +80,12 @@ struct TargetNeeds {
     bool layers;
     bool backdrop;
     u32 shadow_maps;
+    u32 traced_lobes;
 };
 
 [[nodiscard]] bool target_prepare(Renderer* renderer, Target* target, const TargetNeeds& needs, Error* error);
 
-inline bool target_is_converged(const Target& target) { return target.has_picture; }
+inline bool target_is_converged(const Target& target) { return target.has_picture && !target.convergence.is_pending; }
 u32 target_shadow_map_size(const Target& target);
 inline u64 target_pixels(const Target& target) { return u64(target.width) * target.height; }
 

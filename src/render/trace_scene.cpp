@@ -1,0 +1,115 @@
+#include "render/trace_scene.h"
+
+#include "render/scene.h"
+#include "scene/bvh.h"
+
+namespace vt {
+namespace {
+
+constexpr u32 PROXY_SIDE = 256;
+constexpr u32 PROXY_SLOTS[PROXY_COUNT] = {SLOT_BASE_COLOR, SLOT_METAL_ROUGHNESS, SLOT_EMISSIVE};
+
+bool send_table(Renderer* renderer, TraceScene* traced, Bytes table, GpuSpan* span, Error* error) {
+    return gpu_allocate(&renderer->device, &traced->table_memory, table.count, span, error) &&
+           upload_buffer(&renderer->uploader, *span, table, error);
+}
+
+// A hit names a placement and a primitive; these two tables lead from there to the draw that has its vertices.
+bool send_draw_tables(Renderer* renderer, Scene* scene, Error* error) {
+    const Pose& pose = *scene->pose;
+    Scratch scratch;
+    const Slice<u32> bases = arena_push_slice<u32>(scratch, pose.placements.count);
+    if (!bases.data) return fail_memory(error);
+    u64 count = 0;
+    for (usize i = 0; i < bases.count; i++) {
+        const Range primitives = pose.model->meshes[pose.placements[i].mesh].primitives;
+        bases[i] = u32(count) - primitives.first; // may wrap, and wraps back in the shader
+        count += primitives.count;
+    }
+    const Slice<u32> draws = count < NONE ? arena_push_slice<u32>(scratch, count) : Slice<u32>{};
+    if (!draws.data) return fail_memory(error);
+    for (u32 i = 0; i < scene->list.draws.count; i++) {
+        const DrawPlan& plan = scene->list.draws[i];
+        for (const u32 base : bases.sub(plan.placements.first, plan.placements.count)) draws[base + plan.primitive] = i;
+    }
+    TraceScene* traced = &scene->traced;
+    return send_table(renderer, traced, slice_bytes(bases), &traced->draws_of_placements, error) &&
+           send_table(renderer, traced, slice_bytes(draws), &traced->draws_of_primitives, error);
+}
+
+struct Proxies {
+    Array<u8> texels;
+    Map<u32, u32> offsets; // by texture
+};
+
+bool add_proxy(Proxies* proxies, const Model& model, const MaterialBindings& bindings, u32 slot, ProxyTexture* proxy) {
+    const u32 texture = bindings.textures[slot];
+    const TextureLevels levels = texture_levels_within(model, model.textures[texture], PROXY_SIDE);
+    bool is_new;
+    u32* offset = map_find_or_insert(&proxies->offsets, texture, &is_new);
+    if (!offset) return false;
+    if (is_new) *offset = u32(proxies->texels.count / sizeof(u32));
+    const Sampler sampler = bindings.samplers[slot];
+    *proxy = {*offset, levels.width, levels.height, u32(sampler.wrap_u) | u32(sampler.wrap_v) << 8};
+    return !is_new || array_append(&proxies->texels, levels.texels, usize(levels.width) * levels.height * sizeof(u32));
+}
+
+bool send_materials(Renderer* renderer, Scene* scene, Error* error) {
+    const Model& model = *scene->pose->model;
+    TraceScene* traced = &scene->traced;
+    Scratch scratch;
+    Proxies proxies = {};
+    defer {
+        array_free(&proxies.texels);
+        map_free(&proxies.offsets);
+    };
+    const Slice<ProxyMaterial> materials = arena_push_slice<ProxyMaterial>(scratch, scene->list.batches.count);
+    if (!materials.data) return fail_memory(error);
+    for (usize i = 0; i < materials.count; i++) {
+        const u32 index = scene->list.batches[i].material;
+        const Material& material = model.materials[index];
+        traced->has_clearcoat |= (material.features & FEATURE_CLEARCOAT) != 0;
+        materials[i].material = scene->buffers.materials.address + u64(index) * MATERIAL_STRIDE;
+        for (u32 k = 0; k < PROXY_COUNT; k++) {
+            if ((material.slots >> PROXY_SLOTS[k] & 1) &&
+                !add_proxy(&proxies, model, model.bindings[index], PROXY_SLOTS[k], &materials[i].textures[k]))
+                return fail_memory(error);
+        }
+    }
+    return send_table(renderer, traced, slice_bytes(materials), &traced->proxy_materials, error) &&
+           send_table(renderer, traced, proxies.texels, &traced->proxy_texels, error);
+}
+
+bool send_tree(Renderer* renderer, Scene* scene, Error* error) {
+    TraceScene* traced = &scene->traced;
+    Arena arena = {};
+    defer { arena_release(&arena); };
+    Bvh bvh;
+    if (!bvh_build(&bvh, &arena, *scene->pose, {}, renderer->pool, error)) return false;
+    // Frames that are still running may read the old tree, so the new one gets memory of its own.
+    gpu_buffer_release(&renderer->device, &traced->cells);
+    const Bytes cells = slice_bytes(bvh.cells);
+    traced->is_instanced = bvh.instanced;
+    return gpu_buffer_reserve(&renderer->device, &traced->cells, cells.count, error) &&
+           upload_buffer(&renderer->uploader, traced->cells.span, cells, error);
+}
+
+} // namespace
+
+bool trace_scene_update(Renderer* renderer, Scene* scene, Error* error) {
+    TraceScene* traced = &scene->traced;
+    if (traced->geometry_version == scene->pose->geometry_version) return true;
+    traced->has_tables =
+        traced->has_tables || (send_draw_tables(renderer, scene, error) && send_materials(renderer, scene, error));
+    const bool is_sent = traced->has_tables && send_tree(renderer, scene, error);
+    if (!upload_flush(&renderer->uploader, is_sent ? error : nullptr) || !is_sent) return false;
+    traced->geometry_version = scene->pose->geometry_version;
+    return true;
+}
+
+void trace_scene_release(Device* device, TraceScene* traced) {
+    gpu_buffer_release(device, &traced->cells);
+    gpu_arena_release(device, &traced->table_memory, device->last_ticket);
+}
+
+} // namespace vt
