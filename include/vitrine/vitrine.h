@@ -57,6 +57,21 @@ typedef struct vt_error {
     char message[1024]; /* for a model: "FILE: /json/path: cause" */
 } vt_error;
 
+/* ---- Traces: what the threads and the GPU did, and when ---------------------------------------------------------- */
+
+/* Any number of contexts and threads may share one. It must outlive the contexts. */
+typedef struct vt_trace vt_trace;
+
+VT_API vt_result vt_trace_create(vt_trace** trace, vt_error* error);
+VT_API void vt_trace_destroy(vt_trace* trace);
+
+/* Adds work of the program's own, which the calling thread has just finished. Does nothing for a NULL trace. */
+VT_API void vt_trace_add(vt_trace* trace, const char* name, double milliseconds);
+
+/* Writes all that is recorded so far in Chrome's format, which Perfetto opens. A context's last frames are recorded
+ * when it is destroyed. */
+VT_API vt_result vt_trace_write(vt_trace* trace, const char* path, vt_error* error);
+
 /* ---- Context: threads, the cache and one GPU ----------------------------------------------------------------------
  */
 
@@ -71,6 +86,7 @@ typedef struct vt_context_desc {
     bool no_device; /* models can be loaded and described, but nothing can be drawn */
     bool windows;   /* targets may be windows */
     bool validate;  /* run Vulkan's validation layers; a finding goes to standard error and fails the next wait */
+    vt_trace* trace; /* where to record the context's work; default: nowhere */
 } vt_context_desc;
 
 /* Returns at once: the device starts in the background, while models load. The first call that needs it waits. */

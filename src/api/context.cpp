@@ -33,7 +33,7 @@ bool start(vt_context* context, const vt_context_desc& desc, Error* error) {
     if (!device) return fail_memory(error);
     const RendererOptions options = {
         device, {desc.windows, desc.validate}, has_folder && !desc.no_cache ? &context->cache : nullptr};
-    context->pool = pool_create(desc.threads, error);
+    context->pool = pool_create(desc.threads, error, trace_from_public(desc.trace));
     return context->pool && asset_worker_start(&context->worker, context->pool,
                                                desc.no_device ? nullptr : &context->renderer, options, error);
 }
@@ -89,6 +89,7 @@ vt_result vt_context_wait(vt_context* context, vt_error* out) {
 
 vt_result vt_context_destroy(vt_context* context) {
     if (!context) return VT_OK;
+    const TraceSpan span(pool_trace(context->pool), "destroy the context");
     Renderer* renderer = &context->renderer;
     handles_visit(context->targets, [&](Target* target) { target_destroy(renderer, target); });
     handles_visit(context->scenes, [&](const SceneEntry& entry) {

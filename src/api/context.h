@@ -89,6 +89,8 @@ bool animation_index(const Model& model, i32 animation, u32* index, Error* error
 bool view_from_public(const vt_camera* given, View* view, Error* error);
 bool frame_scene(vt_context* context, Scene* scene, const vt_framing& framing, View* view, Error* error);
 
+inline Trace* trace_from_public(vt_trace* trace) { return reinterpret_cast<Trace*>(trace); }
+
 // Call when a picture has reached the user: work that was put off for its sake can start.
 void picture_delivered(vt_context* context);
 

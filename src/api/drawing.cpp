@@ -77,6 +77,7 @@ vt_result vt_render(vt_context* context, vt_scene scene, vt_target target, const
         Target** destination = entry ? find(context->targets, target.id, "target", error) : nullptr;
         if (!destination || !read_struct(given, &desc, error) || !check_values(desc, error)) return false;
 
+        const TraceSpan span(pool_trace(context->pool), "draw");
         FrameSettings settings = plain_settings(desc, *entry->scene, *context->renderer.device.adapter);
         if (!read_channel(desc.show, &settings.channel, error) ||
             !choose_view(context, entry->scene, **destination, desc.camera, &settings.view, error))
@@ -84,6 +85,7 @@ vt_result vt_render(vt_context* context, vt_scene scene, vt_target target, const
         const Load* environment = ready_environment(context, desc.environment, error);
         if (!environment) return false;
         settings.environment = &environment->environment;
+        gpu_trace_collect(&context->renderer, FRAMES_IN_FLIGHT - 1);
         return frame_draw(&context->renderer, entry->scene, *destination, settings, error);
     });
 }

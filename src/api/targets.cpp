@@ -35,6 +35,7 @@ vt_result vt_target_create(vt_context* context, const vt_target_desc* given, vt_
             return false;
         Renderer* renderer = asset_worker_renderer(&context->worker, error);
         if (!renderer) return false;
+        const TraceSpan span(pool_trace(context->pool), "create a target");
         Target* target =
             target_create(renderer, desc.width ? desc.width : DEFAULT_SIDE, desc.height ? desc.height : DEFAULT_SIDE,
                           desc.samples ? desc.samples : 4, error);
@@ -66,6 +67,7 @@ void vt_target_release(vt_context* context, vt_target handle) {
 vt_result vt_target_read(vt_context* context, vt_target handle, vt_pixels* pixels, vt_error* out) {
     return guarded(context, out, [&](Error* error) {
         Target* target = find_drawn_target(context, handle, error);
+        const TraceSpan span(pool_trace(context->pool), "read the picture");
         const u8* rgba = nullptr;
         if (!target || !target_read(&context->renderer, target, &rgba, error)) return false;
         picture_delivered(context);
@@ -76,6 +78,7 @@ vt_result vt_target_read(vt_context* context, vt_target handle, vt_pixels* pixel
 
 vt_result vt_target_present(vt_context* context, vt_target handle, vt_error* out) {
     return guarded(context, out, [&](Error* error) {
+        const TraceSpan span(pool_trace(context->pool), "present");
         Device* device = &context->renderer.device;
         Target* target = find_drawn_target(context, handle, error);
         if (!target || !require(target->window.surface, "the target has no window", error) ||

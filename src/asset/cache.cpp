@@ -140,6 +140,7 @@ bool cache_init(Cache* cache, const char* folder, Error* error) {
 }
 
 u64 hash_in_parallel(Bytes bytes, Pool* pool) {
+    const TraceSpan span(pool_trace(pool), "checksum");
     std::atomic<u64> sum = bytes.count;
     parallel_for(pool, Priority::Normal, bytes.count, HASH_PIECE,
                  [&](usize begin, usize end) { sum += hash_piece(bytes.sub(begin, end - begin), begin); });
@@ -184,6 +185,7 @@ void cache_release(CacheEntry* entry) {
 }
 
 bool cache_write(const Cache* cache, CacheKey key, Bytes label, Bytes data, Pool* pool, Error* error) {
+    const TraceSpan span(pool_trace(pool), "write the cache", key.kind);
     const u64 size = data_offset(label.count) + data.count;
     if (size > cache->limit)
         return fail(error, ErrorCode::Io, "%s: the entry is larger than the cache's limit", cache->folder);

@@ -60,6 +60,11 @@ bool cook_texts(Cook* cook) {
     return cook_count_fits(cook, cook->text.count, "bytes of names") && cook_table_from(cook, &model.text, cook->text);
 }
 
+bool run_step(Cook* cook, const char* name, bool (*step)(Cook*)) {
+    const TraceSpan span(pool_trace(cook->options.pool), name);
+    return step(cook);
+}
+
 // The images take longest, so they start as soon as it is known which are needed, and all else is cooked meanwhile.
 bool cook_steps(Cook* cook, Sources* sources) {
     if (!array_push(&cook->text, 0)) return fail_memory(cook->error); // the empty text
@@ -70,7 +75,7 @@ bool cook_steps(Cook* cook, Sources* sources) {
         return false;
     if (sources) sources_record(sources, cook->gltf, cook->options.pool);
     if (!cook_images_start(cook)) return false;
-    const bool cooked = cook_decompress(cook) && cook_meshes(cook) && cook_scenes(cook) && cook_animations(cook);
+    const bool cooked = run_step(cook, "decompress", cook_decompress) && run_step(cook, "cook meshes", cook_meshes) && run_step(cook, "cook scenes", cook_scenes) && run_step(cook, "cook animations", cook_animations);
     cook->stopped = !cooked;
     cook_images_wait(cook);
     return cooked && cook_proceed(cook) && cook_images_finish(cook) && cook_texts(cook);
@@ -79,6 +84,7 @@ bool cook_steps(Cook* cook, Sources* sources) {
 } // namespace
 
 bool cook_model(Gltf* gltf, const LoadOptions& options, Sources* sources, Slice<u8>* blob, Error* error) {
+    const TraceSpan span(pool_trace(options.pool), "cook");
     Cook cook = {.gltf = gltf, .options = options, .error = error};
     const bool cooked = cook_steps(&cook, sources);
     if (cooked) *blob = blob_finish(&cook.blob, cook.model);

@@ -128,13 +128,14 @@ void task_run(ImageTask* task) {
     const Cook* cook = task->cook;
     const ImageWork& work = *cook->images;
     const usize size = usize(task->info.width) * task->info.height * 4;
+    const TraceSpan span(pool_trace(cook->options.pool), "cook an image", image_kind_name(task->info.kind));
     const u8* decoded = nullptr;
     for (u32 srgb = 0; srgb < 2; srgb++) {
         if (!task->wanted[srgb] || cook_interrupted(cook)) continue;
         u8* chain = work.pixels.data + work.textures[task->textures[srgb]].offset;
         if (decoded) {
             memcpy(chain, decoded, size);
-        } else if (!image_decode(task->file, {chain, size}, cook->options.pool, &task->error)) {
+        } else if (!image_decode(task->file, {chain, mip_chain_size(task->info.width, task->info.height)}, cook->options.pool, &task->error)) {
             error_prefix(&task->error, "/images/%u: ", task->index);
             task->failed = true;
             return;

@@ -23,6 +23,7 @@ bool key_make(const LoadOptions& options, Arena* arena, u64* key, Str* real_root
 }
 
 bool load_warm(const LoadOptions& options, Str real_root, Asset* asset) {
+    const TraceSpan span(pool_trace(options.pool), "read the cache");
     const u64 start = clock_now_ns();
     CacheEntry& entry = asset->entry;
     asset->from_cache = cache_open(options.cache, model_key(asset->key), &entry) &&
@@ -60,6 +61,7 @@ bool load_cold(const LoadOptions& options, bool to_be_stored, Asset* asset, Erro
     const u64 parse_start = clock_now_ns();
     if (!gltf_open(options.path, {options.root}, &gltf, error)) return false;
     asset->times.parse_ms = clock_ms_since(parse_start);
+    trace_add(pool_trace(options.pool), "parse", {}, parse_start, clock_now_ns());
     if (options.strict && gltf.warnings.count) return fail(error, ErrorCode::Format, "%s", gltf.warnings[0].data);
 
     const u64 cook_start = clock_now_ns();

@@ -162,6 +162,7 @@ u64 mip_chain_size(u32 width, u32 height) {
 }
 
 void mips_generate(u8* chain, u32 width, u32 height, bool srgb, Pool* pool) {
+    const TraceSpan span(pool_trace(pool), "make mips");
     const SrgbTables* tables = srgb ? &srgb_tables() : nullptr;
     for (Level from = {chain, width, height}; from.width > 1 || from.height > 1;) {
         const Level to = {level_row(from, from.height), mip_side(from.width, 1), mip_side(from.height, 1)};

@@ -114,6 +114,7 @@ void uploader_destroy(Uploader* uploader) {
 bool upload_buffer(Uploader* uploader, const GpuSpan& destination, Bytes source, Error* error) {
     VT_ASSERT(source.count <= destination.size);
     const ScopedLock lock(&uploader->mutex);
+    const TraceSpan span(pool_trace(uploader->pool), "upload a buffer");
     for (usize done = 0; done < source.count;) {
         const Bytes piece = source.sub(done, min(piece_limit(*uploader), source.count - done));
         Staged staged;
@@ -127,6 +128,7 @@ bool upload_buffer(Uploader* uploader, const GpuSpan& destination, Bytes source,
 
 bool upload_image(Uploader* uploader, const Image& image, u32 texel_size, const u8* texels, Error* error) {
     const ScopedLock lock(&uploader->mutex);
+    const TraceSpan span(pool_trace(uploader->pool), "upload an image");
     if (!transition(uploader, image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, error))
         return false;
     for (u32 level = 0; level < image.desc.levels; level++) {

@@ -28,6 +28,7 @@ struct alignas(CACHE_LINE) Loop {
     usize count;
     usize grain;
     usize chunk_count;
+    const TraceSpan* span; // the caller's, or null
     alignas(CACHE_LINE) std::atomic<usize> next_chunk;
 };
 
@@ -48,6 +49,7 @@ struct Worker {
 struct Pool {
     Arena arena; // holds the pool itself
     Slice<Worker> workers;
+    Trace* trace;
     std::atomic<bool> stopping;
     Lane lanes[PRIORITY_COUNT];
     alignas(CACHE_LINE) std::atomic<i32> sleepers;
@@ -177,8 +179,12 @@ static bool help_with_loop(Pool* pool, Lane* lane, const CalledAway& called_away
     if (!loop) return false;
     pass_on_wakeup(pool);
     bool more = true;
-    do more = run_next_chunk(loop);
-    while (more && !called_away());
+    {
+        const TraceSpan* like = loop->span;
+        const TraceSpan span(pool->trace, like ? like->name : "loop", like ? like->detail : nullptr);
+        do more = run_next_chunk(loop);
+        while (more && !called_away());
+    }
 
     u32 seats = loop->seats.load();
     auto after_leaving = [&] { return more ? seats - SEAT_TAKEN + SEAT_FREE : (seats - SEAT_TAKEN) & ~FREE_SEATS; };
@@ -252,7 +258,7 @@ static bool start_workers(Pool* pool, u32 threads, Error* error) {
     return true;
 }
 
-Pool* pool_create(u32 threads, Error* error) {
+Pool* pool_create(u32 threads, Error* error, Trace* trace) {
     if (threads > POOL_MAX_THREADS) {
         fail(error, ErrorCode::InvalidArgument, "%u threads are too many: the most is %u", threads, POOL_MAX_THREADS);
         return nullptr;
@@ -264,6 +270,7 @@ Pool* pool_create(u32 threads, Error* error) {
         return nullptr;
     }
     pool->arena = arena;
+    pool->trace = trace;
     if (start_workers(pool, threads ? threads : min(cpu_count(), POOL_MAX_THREADS), error)) return pool;
     pool_destroy(pool);
     return nullptr;
@@ -283,6 +290,8 @@ void pool_destroy(Pool* pool) {
 }
 
 u32 pool_thread_count(const Pool* pool) { return pool ? u32(pool->workers.count) : 1; }
+
+Trace* pool_trace(const Pool* pool) { return pool ? pool->trace : nullptr; }
 
 u32 pool_current_worker(const Pool* pool) {
     const Worker* worker = current_worker(pool);
@@ -345,6 +354,7 @@ void pool_run_loop(Pool* pool, Priority priority, usize count, usize grain, Loop
     loop->count = count;
     loop->grain = grain;
     loop->chunk_count = chunk_count;
+    loop->span = pool->trace ? trace_open_span() : nullptr;
     loop->next_chunk.store(0, std::memory_order_relaxed);
     loop->seats = (participants - 1) * SEAT_FREE;
     announce_work(pool, min(participants - 1, 2u));

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "os/trace.h"
 
 #include <atomic>
 
@@ -39,11 +40,13 @@ struct LoopBody {
 constexpr u32 POOL_MAX_THREADS = 1024;
 
 // Starts that many workers; 0 means one for each processor. Null on failure.
-[[nodiscard]] Pool* pool_create(u32 threads, Error* error = nullptr);
+[[nodiscard]] Pool* pool_create(u32 threads, Error* error = nullptr, Trace* trace = nullptr);
 // Runs every job that is queued, and those that they submit, before it returns.
 void pool_destroy(Pool* pool);
 // 1 for a null pool.
 u32 pool_thread_count(const Pool* pool);
+// Where work on this pool is recorded, or null. A thread that helps with a loop gets a span like that of its caller.
+Trace* pool_trace(const Pool* pool);
 // The calling thread's index among this pool's workers, or NONE.
 u32 pool_current_worker(const Pool* pool);
 

@@ -23,6 +23,7 @@ void start_renderer(AssetWorker* worker) {
 void store_asset(Load* load) { asset_store(load->owner->cache, load->asset, load->owner->pool); }
 
 void free_load(Load* load) {
+    const TraceSpan span(pool_trace(load->owner->pool), "free a load");
     Renderer* renderer = load->owner->renderer;
     scene_destroy(renderer, load->default_scene);
     gpu_model_destroy(renderer, &load->gpu_model);
@@ -38,9 +39,16 @@ void drop_reference(Load* load) {
     if (--load->references == 0) pool_submit_private(worker->pool, load->worker, free_load, load, &worker->jobs);
 }
 
+Scene* build_scene(Load* load, SceneChoice choice, Error* error) {
+    AssetWorker* worker = load->owner;
+    const TraceSpan span(pool_trace(worker->pool), "build a scene");
+    return scene_create(worker->renderer, load->asset.model, &load->gpu_model, choice, worker->pool, error);
+}
+
 // Reading and cooking come first, so that they overlap the renderer's start.
 bool load_model(Load* load, const Message& message, const char* root) {
     AssetWorker* worker = load->owner;
+    const TraceSpan span(pool_trace(worker->pool), "load a model", load->path);
     Error* error = &load->error;
     const LoadOptions options = {
         load->path, root, message.strict, message.reads_cache ? worker->cache : nullptr, worker->pool, &load->cancel};
@@ -51,14 +59,14 @@ bool load_model(Load* load, const Message& message, const char* root) {
     Renderer* renderer = worker->renderer;
     if (renderer && !asset_worker_renderer(worker, error)) return false;
     if (!renderer || gpu_model_create(renderer, model, load->cancel, &load->gpu_model, error))
-        load->default_scene =
-            scene_create(renderer, model, &load->gpu_model, {model.facts.default_scene, NONE}, worker->pool, error);
+        load->default_scene = build_scene(load, {model.facts.default_scene, NONE}, error);
     if (!load->default_scene) return error_prefix(error, "%s: ", load->path);
     return !renderer || device_wait(&renderer->device, renderer->device.last_ticket, error);
 }
 
 bool load_environment(Load* load) {
     AssetWorker* worker = load->owner;
+    const TraceSpan span(pool_trace(worker->pool), "load an environment", load->path);
     Arena texels = {};
     defer { arena_release(&texels); };
     Environment environment;
@@ -181,7 +189,7 @@ Scene* load_make_scene(Load* load, SceneChoice choice, Error* error) {
     const Model& model = load->asset.model;
     Scene* scene = nullptr;
     if (choice.scene == model.facts.default_scene && choice.variant == NONE) swap(scene, load->default_scene);
-    if (!scene) scene = scene_create(load->owner->renderer, model, &load->gpu_model, choice, load->owner->pool, error);
+    if (!scene) scene = build_scene(load, choice, error);
     if (!scene) error_prefix(error, "%s: ", load->path);
     return scene;
 }

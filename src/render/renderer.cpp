@@ -107,10 +107,16 @@ bool create_slot(Renderer* renderer, FrameSlot* slot, Error* error) {
                          "make timers", error));
 }
 
+bool open_device(Renderer* renderer, const RendererOptions& options, Error* error) {
+    const TraceSpan span(pool_trace(renderer->pool), "open the device");
+    return device_create(&renderer->device, options.device, options.instance, error);
+}
+
 void destroy_objects(Renderer* renderer) {
     Device* device = &renderer->device;
     const Vulkan& vk = device->vk;
     vk.DeviceWaitIdle(device->handle);
+    gpu_trace_collect(renderer, 0);
     uploader_destroy(&renderer->uploader);
     for (FrameSlot& slot : renderer->slots) {
         commands_destroy(device, &slot.commands);
@@ -138,12 +144,13 @@ void destroy_objects(Renderer* renderer) {
 
 bool renderer_create(Renderer* renderer, const RendererOptions& options, Pool* pool, Error* error) {
     Device* device = &renderer->device;
+    const TraceSpan span(pool_trace(pool), "start the renderer");
     renderer->pool = pool;
     renderer->images.kind = MemoryKind::Images;
     renderer->descriptor_pools =
         static_cast<DescriptorPools*>(calloc(pool_thread_count(pool) + 1, sizeof(DescriptorPools)));
     if (!renderer->descriptor_pools) return fail_memory(error);
-    if (!device_create(device, options.device, options.instance, error) ||
+    if (!open_device(renderer, options, error) ||
         !uploader_create(&renderer->uploader, device, pool, UPLOAD_RING_SIZE, error) ||
         !create_layouts(renderer, error) ||
         !pipelines_create(&renderer->pipelines, device, program_recipes(), renderer->layout, options.cache, error) ||
@@ -153,11 +160,13 @@ bool renderer_create(Renderer* renderer, const RendererOptions& options, Pool* p
     for (FrameSlot& slot : renderer->slots) {
         if (!create_slot(renderer, &slot, error)) return false;
     }
+    gpu_trace_start(renderer);
     return upload_flush(&renderer->uploader, error);
 }
 
 void renderer_destroy(Renderer* renderer) {
     if (renderer->device.handle) destroy_objects(renderer);
+    const TraceSpan span(pool_trace(renderer->pool), "close the device");
     device_destroy(&renderer->device);
     map_free(&renderer->samplers);
     free(renderer->descriptor_pools);

@@ -3,6 +3,7 @@
 
 #include "asset/model.h"
 #include "gpu/upload.h"
+#include "render/gpu_trace.h"
 #include "render/shaders.h"
 
 namespace vt {
@@ -54,6 +55,7 @@ struct Renderer {
 
     FrameSlot slots[FRAMES_IN_FLIGHT];
     u64 frame_count;
+    GpuTrace gpu_trace;
     std::atomic<u64> serials; // numbers scenes and environments, so that a new one is never taken for an old one
 };
 
