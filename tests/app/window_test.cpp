@@ -151,7 +151,7 @@ TEST_F(Viewing, OrbitsPansZoomsResizesAndPlays) {
     xdotool({"keydown", "shift"});
     EXPECT_NEAR(figure_in(after_drag("1", 0, 6)).y, far.y, 1);
     xdotool({"keyup", "shift"});
-    EXPECT_NEAR(figure_in(after({"key", "f"})).area, framed.area, framed.area / 20);
+    EXPECT_NEAR(figure_in(after({"key", "f"})).area, framed.area, framed.area * 0.05);
     EXPECT_LT(figure_in(after_drag("1", -18, 0)).area, framed.area * 0.7) << "the square is now seen at a slant";
 
     xdotool({"windowsize", window, "160", "120"});
