@@ -8,11 +8,8 @@ layout(local_size_x = TILE, local_size_y = TILE) in;
 const int RADIUS = 3;
 const float ROUGH_WIDTH = 2.0; // the Gaussian's standard deviation in pixels, for a diffuse lobe
 
-void add_means(inout LobeMeans sums, uint lobe, uint pixel, float weight) {
-    if (weight < 0.01) return;
-    LobeMeans means = Means(frame.tracing.means).at[lobe_index(lobe, pixel)];
-    sums = LobeMeans(sums.open + weight * means.open, sums.unshadowed + weight * means.unshadowed,
-                     sums.bounced + weight * means.bounced, sums.weight + weight * means.weight);
+void pool_means(inout LobeMeans sums, uint lobe, uint pixel, float weight) {
+    if (weight >= 0.01) add_means(sums, Means(frame.tracing.means).at[lobe_index(lobe, pixel)], weight);
 }
 
 void keep_surroundings(uint lobe, uint pixel, LobeMeans sums) {
@@ -32,7 +29,7 @@ void main() {
     vec3 widths = ROUGH_WIDTH * clamp(3.0 * roughness, 0.3, 1.0);
 
     LobeMeans sums[3];
-    sums[0] = sums[1] = sums[2] = LobeMeans(vec3(0), 0.0, vec3(0), 0.0);
+    sums[0] = sums[1] = sums[2] = NO_MEANS;
     const int SIDE = 2 * RADIUS + 1;
     for (int i = 0; i < SIDE * SIDE && guide_kind(guide) != GUIDE_NOTHING; i++) {
         ivec2 offset = ivec2(i % SIDE, i / SIDE) - RADIUS;
@@ -46,9 +43,9 @@ void main() {
                          square(plane_gap(other, guide.position, face_normal)) +
                          4.0 * (1.0 - dot(unpack_normal(other.face_normal), face_normal));
         vec3 weights = exp(-distances);
-        add_means(sums[TRACED_DIFFUSE], TRACED_DIFFUSE, pixel_index(at), weights.x);
-        add_means(sums[TRACED_SPECULAR], TRACED_SPECULAR, pixel_index(at), weights.y);
-        if (has_clearcoat) add_means(sums[TRACED_CLEARCOAT], TRACED_CLEARCOAT, pixel_index(at), weights.z);
+        pool_means(sums[TRACED_DIFFUSE], TRACED_DIFFUSE, pixel_index(at), weights.x);
+        pool_means(sums[TRACED_SPECULAR], TRACED_SPECULAR, pixel_index(at), weights.y);
+        if (has_clearcoat) pool_means(sums[TRACED_CLEARCOAT], TRACED_CLEARCOAT, pixel_index(at), weights.z);
     }
     keep_surroundings(TRACED_DIFFUSE, pixel_index(pixel), sums[TRACED_DIFFUSE]);
     keep_surroundings(TRACED_SPECULAR, pixel_index(pixel), sums[TRACED_SPECULAR]);

@@ -1,6 +1,6 @@
 #version 460
-// Adds push.count rays to the push.index that each pixel has. A ray is aimed by the environment or by one of the pixel's
-// lobes, and counts for all of them by the balance heuristic (Veach and Guibas 1995).
+// Adds a round of rays to the push.index that each pixel has, for the rows from push.count on. A ray is aimed by the
+// environment or by one of the pixel's lobes, and counts for all of them by the balance heuristic (Veach and Guibas 1995).
 #include "path.glsl"
 #include "sky_sampling.glsl"
 #include "traced.glsl"
@@ -32,18 +32,12 @@ vec2 weigh_lobe(Lobe lobe, vec3 direction) {
     return l.z > 0.0 ? vec2(ggx_reflection(lobe.view, l, lobe.alpha), ggx_density(lobe.view, l, lobe.alpha)) : vec2(0);
 }
 
-void add_ray(inout LobeMeans sums, float weight, float sky, PathEnd end) {
-    sums = LobeMeans(sums.open + weight * sky * end.open, sums.unshadowed + weight * sky, sums.bounced + weight * end.bounced,
-                     sums.weight + weight);
-}
-
 void keep_means(uint lobe, uint pixel, LobeMeans sums) {
-    LobeMeans before = LobeMeans(vec3(0), 0.0, vec3(0), 0.0);
-    if (push.index != 0) before = Means(frame.tracing.means).at[lobe_index(lobe, pixel)];
-    float each = 1.0 / float(push.index + push.count), old = float(push.index) * each;
-    Means(frame.tracing.means).at[lobe_index(lobe, pixel)] =
-        LobeMeans(before.open * old + sums.open * each, before.unshadowed * old + sums.unshadowed * each,
-                  before.bounced * old + sums.bounced * each, before.weight * old + sums.weight * each);
+    float each = 1.0 / float(push.index + ROUND_RAYS);
+    LobeMeans means = NO_MEANS;
+    add_means(means, sums, each);
+    if (push.index != 0) add_means(means, Means(frame.tracing.means).at[lobe_index(lobe, pixel)], float(push.index) * each);
+    Means(frame.tracing.means).at[lobe_index(lobe, pixel)] = means;
 }
 
 bool has_met_anything(uint pixel) {
@@ -55,59 +49,75 @@ bool has_met_anything(uint pixel) {
     return has_met;
 }
 
+struct Aim {
+    Lobe specular;
+    Lobe clearcoat;
+    vec3 shares; // of the rays, for each lobe
+};
+
+// Roberts's sequence in three dimensions, shifted by its two-dimensional sibling from pixel to pixel.
+vec3 aim_ray(Aim aim, uvec2 pixel, uint ray) {
+    const uvec3 STEP = uvec3(3518319155u, 2882110345u, 2360945575u);
+    uvec3 shift = pixel.x * uvec3(3242174889u, 2654435769u, 1779033704u) + pixel.y * uvec3(2447445414u, 1013904243u, 3144134277u);
+    vec3 u = vec3((shift + ray * STEP) >> 8) * (1.0 / 16777216.0);
+    if (u.x < SKY_SHARE) return sky_sample(u.yz, vec2(random(), random()));
+    if (u.x < SKY_SHARE + aim.shares.x) return aim.specular.frame * cosine_sample(u.yz);
+    return sample_lobe(u.x < 1.0 - aim.shares.z ? aim.specular : aim.clearcoat, u.yz);
+}
+
+vec3 weigh_ray(Aim aim, vec3 direction, float sky) {
+    float cosine = max(dot(direction, aim.specular.frame[2]), 0.0) / PI;
+    vec2 base = weigh_lobe(aim.specular, direction), coat = aim.shares.z > 0.0 ? weigh_lobe(aim.clearcoat, direction) : vec2(0);
+    return vec3(cosine, base.x, coat.x) / max(SKY_SHARE * sky + dot(aim.shares, vec3(cosine, base.y, coat.y)), 1e-12);
+}
+
 void trace_pixel(uvec2 pixel, Guide guide) {
     vec3 face_normal = unpack_normal(guide.face_normal), to_eye = direction_to_eye(guide.position);
     vec2 roughness = unpackUnorm2x16(guide.roughness);
-    Lobe specular = guide_lobe(guide.normal, roughness.x, to_eye), clearcoat = guide_lobe(guide.clearcoat_normal, roughness.y, to_eye);
     vec3 shares = unpackUnorm4x8(guide.shares).xyz;
-    shares *= (1.0 - SKY_SHARE) / (shares.x + shares.y + shares.z);
+    Aim aim = Aim(guide_lobe(guide.normal, roughness.x, to_eye), guide_lobe(guide.clearcoat_normal, roughness.y, to_eye),
+                  shares * ((1.0 - SKY_SHARE) / (shares.x + shares.y + shares.z)));
     // A position that was rebuilt from a pixel is less exact than one that a ray found.
     vec3 origin = lift(guide.position, face_normal) + face_normal * (0.02 * pixel_footprint(view_distance(guide.position)));
 
-    // Roberts's sequence in three dimensions, shifted by its two-dimensional sibling from pixel to pixel.
-    const uvec3 STEP = uvec3(3518319155u, 2882110345u, 2360945575u);
-    uvec3 shift = pixel.x * uvec3(3242174889u, 2654435769u, 1779033704u) + pixel.y * uvec3(2447445414u, 1013904243u, 3144134277u);
-    LobeMeans sums[3];
-    sums[0] = sums[1] = sums[2] = LobeMeans(vec3(0), 0.0, vec3(0), 0.0);
-    for (uint ray = push.index; ray < push.index + push.count; ray++) {
-        random_state = pixel_index(pixel) * 2654435769u ^ ray * 2246822519u;
-        random();
-        vec3 u = vec3((shift + ray * STEP) >> 8) * (1.0 / 16777216.0);
-        vec3 direction;
-        if (u.x < SKY_SHARE)
-            direction = sky_sample(u.yz, vec2(random(), random()));
-        else if (u.x < SKY_SHARE + shares.x)
-            direction = specular.frame * cosine_sample(u.yz);
-        else if (u.x < SKY_SHARE + shares.x + shares.y)
-            direction = sample_lobe(specular, u.yz);
-        else
-            direction = sample_lobe(clearcoat, u.yz);
-
-        float cosine = max(dot(direction, specular.frame[2]), 0.0) / PI, sky = sky_density(direction);
-        vec2 base = weigh_lobe(specular, direction), coat = shares.z > 0.0 ? weigh_lobe(clearcoat, direction) : vec2(0);
-        vec3 weights = vec3(cosine, base.x, coat.x) / max(SKY_SHARE * sky + dot(shares, vec3(cosine, base.y, coat.y)), 1e-12);
-        // Shading normals let a lobe dip under the triangle, where nothing can be learnt.
-        if (max3(weights) <= 0.0 || dot(direction, face_normal) <= 0.0) continue;
-
-        PathEnd end = follow_path(origin, direction, guide_kind(guide) == GUIDE_GROUND);
-        end.bounced = storable(end.bounced);
-        for (uint lobe = 0; lobe < 3; lobe++) add_ray(sums[lobe], weights[lobe], sky + 1e-6, end);
+    LobeMeans diffuse = NO_MEANS, specular = NO_MEANS, clearcoat = NO_MEANS;
+    Path path = start_path(origin, face_normal, false);
+    path.steps_left = 0;
+    vec3 weights = vec3(0);
+    float sky = 0.0;
+    for (uint ray = push.index; ray < push.index + ROUND_RAYS;) {
+        if (is_finished(path)) {
+            random_state = pixel_index(pixel) * 2654435769u ^ ray * 2246822519u;
+            random();
+            path = start_path(origin, aim_ray(aim, pixel, ray), guide_kind(guide) == GUIDE_GROUND);
+            sky = sky_density(path.direction) + 1e-6;
+            // Shading normals let a lobe dip under the triangle, where nothing can be learnt.
+            weights = dot(path.direction, face_normal) > 0.0 ? weigh_ray(aim, path.direction, sky) : vec3(0);
+            if (max3(weights) <= 0.0) path.steps_left = 0;
+        }
+        if (!is_finished(path)) advance_path(path);
+        if (!is_finished(path)) continue;
+        LobeMeans found = LobeMeans(sky * path.open, sky, storable(path.bounced), 1.0);
+        add_means(diffuse, found, weights.x);
+        add_means(specular, found, weights.y);
+        add_means(clearcoat, found, weights.z);
+        ray++;
     }
-    keep_means(TRACED_DIFFUSE, pixel_index(pixel), sums[TRACED_DIFFUSE]);
-    keep_means(TRACED_SPECULAR, pixel_index(pixel), sums[TRACED_SPECULAR]);
-    if (frame.tracing.lobe_count > TRACED_CLEARCOAT) keep_means(TRACED_CLEARCOAT, pixel_index(pixel), sums[TRACED_CLEARCOAT]);
+    keep_means(TRACED_DIFFUSE, pixel_index(pixel), diffuse);
+    keep_means(TRACED_SPECULAR, pixel_index(pixel), specular);
+    if (frame.tracing.lobe_count > TRACED_CLEARCOAT) keep_means(TRACED_CLEARCOAT, pixel_index(pixel), clearcoat);
 }
 
 void main() {
-    uvec2 pixel = gl_GlobalInvocationID.xy;
+    uvec2 pixel = gl_GlobalInvocationID.xy + uvec2(0, push.count);
     Guide guide;
     guide.shares = GUIDE_NOTHING << 24;
     if (is_in_picture(pixel)) guide = Guides(frame.tracing.guides).at[pixel_index(pixel)];
     bool has_rays = guide_kind(guide) != GUIDE_NOTHING;
 
-    if (gl_LocalInvocationIndex == 0) tile_is_shadowed = uint(push.index < SCOUT_RAYS);
+    if (gl_LocalInvocationIndex == 0) tile_is_shadowed = uint(push.index == 0);
     barrier();
-    if (has_rays && push.index >= SCOUT_RAYS && has_met_anything(pixel_index(pixel))) atomicOr(tile_is_shadowed, 1);
+    if (has_rays && push.index != 0 && has_met_anything(pixel_index(pixel))) atomicOr(tile_is_shadowed, 1);
     barrier();
     if (has_rays && tile_is_shadowed != 0) trace_pixel(pixel, guide);
 }

@@ -15,6 +15,13 @@ struct Surroundings {
     vec3 bounced;
 };
 
+const LobeMeans NO_MEANS = LobeMeans(vec3(0), 0.0, vec3(0), 0.0);
+
+void add_means(inout LobeMeans sums, LobeMeans more, float weight) {
+    sums = LobeMeans(sums.open + weight * more.open, sums.unshadowed + weight * more.unshadowed,
+                     sums.bounced + weight * more.bounced, sums.weight + weight * more.weight);
+}
+
 uint guide_kind(Guide guide) { return guide.shares >> 24; }
 uint lobe_index(uint lobe, uint pixel) { return lobe * frame.width * frame.height + pixel; }
 

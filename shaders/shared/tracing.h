@@ -10,8 +10,8 @@ SHARED_CONST uint TRACED_DIFFUSE = 0;
 SHARED_CONST uint TRACED_SPECULAR = 1;
 SHARED_CONST uint TRACED_CLEARCOAT = 2;
 
-// A tile of pixels none of whose first rays hit anything is in the open, and traces no more.
-SHARED_CONST uint SCOUT_RAYS = 16;
+// Rays go in rounds. A tile of pixels whose first round hits nothing is in the open, and traces no more.
+SHARED_CONST uint ROUND_RAYS = 16;
 
 // What a pixel's rays start from. Directions are packed as normals.
 struct Guide {

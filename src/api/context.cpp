@@ -100,10 +100,11 @@ vt_result vt_context_destroy(vt_context* context) {
     handles_visit(context->environments, load_release);
     if (context->studio) load_release(context->studio);
     asset_worker_stop(&context->worker);
+    // A driver runs code of its own when a thread that has used it ends, so the threads must go before the driver.
+    if (context->pool) pool_destroy(context->pool);
     renderer_destroy(renderer);
     const bool is_clean = device_check_findings(renderer->device, nullptr);
 
-    if (context->pool) pool_destroy(context->pool);
     array_free(&context->models.slots);
     array_free(&context->environments.slots);
     array_free(&context->scenes.slots);

@@ -12,7 +12,7 @@ constexpr u64 MAX_LAYERS = (2 * GIB - MIB) / sizeof(Layer);
 
 void record_passes(Recording* frame) {
     const bool is_traced = has_option(*frame, OPTION_TRACED);
-    const bool starts_tracing = is_traced && frame->step.rays.first == 0;
+    const bool starts_tracing = frame->step.rows.count > 0 && frame->step.rows.first == 0 && frame->step.rays == 0;
     pass_pose(frame);
     if (frame->step.makes_picture) pass_shadows(frame);
     if (frame->step.makes_picture || starts_tracing) {
@@ -21,7 +21,7 @@ void record_passes(Recording* frame) {
         if (frame->needs.ids) pass_classify(frame);
     }
     if (starts_tracing) pass_guides(frame);
-    if (frame->step.rays.count) pass_trace(frame);
+    if (frame->step.rows.count) pass_trace(frame);
     if (!frame->step.makes_picture) return;
 
     if (is_traced) pass_filter_traced(frame);
@@ -114,7 +114,7 @@ bool frame_submit(Renderer* renderer, Scene* scene, Target* target, const FrameS
         frame.error = error;
         defer { array_free(&frame.missing); };
         if (!draw_once(&frame, &is_whole, error)) return false;
-        step.rays = {step.rays.first + step.rays.count, 0}; // they are kept, even if the picture is drawn again
+        step.rows = {}; // their rays are kept, even if the picture is drawn again
     }
     return true;
 }

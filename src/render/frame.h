@@ -31,7 +31,9 @@ struct FrameSettings {
 
 // High quality takes many submissions, so that none runs for long; most of them only add rays.
 struct FrameStep {
-    Range rays; // each pixel has `first`, and gets `count` more; both are 0 at normal quality
+    bool is_traced;
+    u32 rays;   // that each pixel has from earlier rounds
+    Range rows; // that get another round; starts at a whole tile
     bool makes_picture;
 };
 

@@ -148,7 +148,7 @@ u32 choose_options(const Recording& frame) {
     if (settings.channel != NONE)
         return options | OPTION_CHANNEL | TONEMAP_LINEAR << OPTION_TONEMAP_SHIFT |
                (settings.channel == CHANNEL_AMBIENT_OCCLUSION ? OPTION_OCCLUSION : 0);
-    if (frame.step.rays.first + frame.step.rays.count > 0)
+    if (frame.step.is_traced)
         options |= OPTION_TRACED | (frame.scene->traced.is_instanced ? OPTION_INSTANCED : 0);
     else if (settings.environment->mean_radiance > 0)
         options |= OPTION_OCCLUSION;

@@ -5,16 +5,15 @@ namespace vt {
 namespace {
 
 struct RayBudget {
-    u32 total; // for each pixel
-    u32 each_step;
+    u32 rays; // for each pixel
+    u32 rows; // in a step
 };
 
 // A step is kept to a fraction of a second, so that a viewer still answers and no watchdog resets the GPU.
 RayBudget ray_budget(const Renderer& renderer, const Target& target) {
     const bool is_software = adapter_is_software(*renderer.device.adapter);
-    const u64 rays_each_step = is_software ? 1 << 18 : 1 << 23;
-    const u64 fitting = max<u64>(rays_each_step / target_pixels(target), 1);
-    return {is_software ? 64u : 512u, min(1u << floor_log2(fitting), SCOUT_RAYS)};
+    const u32 rays_in_a_step = is_software ? 1 << 17 : 1 << 23;
+    return {is_software ? 32u : 512u, max(rays_in_a_step / (ROUND_RAYS * TILE * target.width), 1u) * TILE};
 }
 
 u64 subject_of(const Scene& scene, const FrameSettings& s) {
@@ -30,26 +29,26 @@ u64 subject_of(const Scene& scene, const FrameSettings& s) {
     return hash_bytes(bytes_of(axes), hash_bytes(bytes_of(numbers), hash_bytes(bytes_of(choices))));
 }
 
-// Progress is shown each time the rays have doubled, once there are enough to look better than normal quality.
+// Progress is shown each time the rays have doubled. Asking again for a picture that has converged only shades it
+// again.
 bool add_rays(Renderer* renderer, Scene* scene, Target* target, const FrameSettings& settings, Error* error) {
     const RayBudget budget = ray_budget(*renderer, *target);
-    Convergence* state = &target->convergence;
-    const Range rays = {state->rays, min(budget.each_step, budget.total - state->rays)};
-    const u32 reached = rays.first + rays.count;
-    const bool shows_progress =
-        settings.quality == Quality::Progressive && reached >= SCOUT_RAYS && is_power_of_two(reached);
-    const FrameStep step = {rays, reached == budget.total || shows_progress};
+    const Convergence before = target->convergence;
+    const Range rows = {before.row, before.rays < budget.rays ? min(budget.rows, target->height - before.row) : 0};
+    const bool ends_round = rows.first + rows.count == target->height;
+    const u32 rays = before.rays + (ends_round ? ROUND_RAYS : 0);
+    const bool shows_progress = settings.quality == Quality::Progressive && ends_round && is_power_of_two(rays);
+    const FrameStep step = {true, before.rays, rows, rays == budget.rays || shows_progress};
     if (!trace_scene_update(renderer, scene, error) || !frame_submit(renderer, scene, target, settings, step, error))
         return false;
-    state->rays = reached;
-    state->is_pending = reached < budget.total;
+    target->convergence = {before.subject, rays, ends_round ? 0 : rows.first + rows.count, rays < budget.rays};
     return true;
 }
 
 } // namespace
 
 bool frame_draw(Renderer* renderer, Scene* scene, Target* target, const FrameSettings& settings, Error* error) {
-    constexpr FrameStep NORMAL = {{}, true};
+    constexpr FrameStep NORMAL = {.makes_picture = true};
     Convergence* state = &target->convergence;
     if (settings.quality == Quality::Normal || settings.channel != NONE || scene->list.draws.count == 0) {
         *state = {};
@@ -58,7 +57,7 @@ bool frame_draw(Renderer* renderer, Scene* scene, Target* target, const FrameSet
 
     const u64 subject = subject_of(*scene, settings);
     if (state->subject != subject) {
-        *state = {subject, 0, true};
+        *state = {.subject = subject, .is_pending = true};
         if (settings.quality == Quality::Progressive)
             return frame_submit(renderer, scene, target, settings, NORMAL, error);
     }

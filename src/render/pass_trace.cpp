@@ -10,8 +10,8 @@ void pass_guides(Recording* frame) {
 }
 
 void pass_trace(Recording* frame) {
-    record_push(frame, {.index = frame->step.rays.first, .count = frame->step.rays.count});
-    dispatch_pixels(frame, Program::Trace, frame->target->width, frame->target->height);
+    record_push(frame, {.index = frame->step.rays, .count = frame->step.rows.first});
+    dispatch_pixels(frame, Program::Trace, frame->target->width, frame->step.rows.count);
     end_pass(frame, "trace");
 }
 

@@ -126,8 +126,7 @@ void destroy_objects(Renderer* renderer) {
         vk.DestroyQueryPool(device->handle, slot.timestamps, nullptr);
     }
     pipelines_destroy(&renderer->pipelines);
-    for (u32 i = 0; renderer->descriptor_pools && i <= pool_thread_count(renderer->pool); i++)
-        descriptor_pools_destroy(device, &renderer->descriptor_pools[i]);
+    for (DescriptorPools& pools : renderer->descriptor_pools) descriptor_pools_destroy(device, &pools);
     Image* images[] = {&renderer->placeholders.texture, &renderer->placeholders.multisampled,
                        &renderer->placeholders.shadow_maps, &renderer->lobe_tables};
     for (Image* image : images) image_destroy(device, image);
@@ -147,9 +146,9 @@ bool renderer_create(Renderer* renderer, const RendererOptions& options, Pool* p
     const TraceSpan span(pool_trace(pool), "start the renderer");
     renderer->pool = pool;
     renderer->images.kind = MemoryKind::Images;
-    renderer->descriptor_pools =
-        static_cast<DescriptorPools*>(calloc(pool_thread_count(pool) + 1, sizeof(DescriptorPools)));
-    if (!renderer->descriptor_pools) return fail_memory(error);
+    const usize threads = pool_thread_count(pool) + 1;
+    renderer->descriptor_pools = {static_cast<DescriptorPools*>(calloc(threads, sizeof(DescriptorPools))), threads};
+    if (!renderer->descriptor_pools.data) return fail_memory(error);
     if (!open_device(renderer, options, error) ||
         !uploader_create(&renderer->uploader, device, pool, UPLOAD_RING_SIZE, error) ||
         !create_layouts(renderer, error) ||
@@ -169,7 +168,7 @@ void renderer_destroy(Renderer* renderer) {
     const TraceSpan span(pool_trace(renderer->pool), "close the device");
     device_destroy(&renderer->device);
     map_free(&renderer->samplers);
-    free(renderer->descriptor_pools);
+    free(renderer->descriptor_pools.data);
 }
 
 bool renderer_sampler(Renderer* renderer, Sampler wanted, VkSampler* sampler, Error* error) {

@@ -41,7 +41,7 @@ struct Renderer {
     VkDescriptorSetLayout set_layouts[SET_COUNT];
     VkPipelineLayout layout;
     Pipelines pipelines;
-    DescriptorPools* descriptor_pools; // one for each worker, then one for the thread that draws
+    Slice<DescriptorPools> descriptor_pools; // one for each worker, then one for the thread that draws
 
     Mutex sampler_mutex;
     Map<Sampler, VkSampler> samplers;
@@ -67,6 +67,7 @@ struct RendererOptions {
 
 // Starts from a zeroed struct. Destroy it after a failure too.
 [[nodiscard]] bool renderer_create(Renderer* renderer, const RendererOptions& options, Pool* pool, Error* error);
+// The pool may be gone by now.
 void renderer_destroy(Renderer* renderer);
 
 // Any thread may ask. The renderer keeps the sampler.

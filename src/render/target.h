@@ -31,7 +31,8 @@ struct TargetBuffers {
 // How far high quality has got with the picture that the target was last asked for.
 struct Convergence {
     u64 subject; // a hash of all that the rays depend on, or 0
-    u32 rays;    // for each pixel, so far
+    u32 rays;    // for each pixel, in the rounds that are done
+    u32 row;     // where the present round has got to
     bool is_pending;
 };
 
