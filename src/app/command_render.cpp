@@ -27,7 +27,7 @@ static Status render_all(Session* session, Slice<const Input> inputs, Slice<cons
     }
     const Size size = options.size.value_or(DEFAULT_PICTURE_SIZE);
     vt_target target = {};
-    PictureWriter writer = {};
+    PictureWriter writer = {.trace = options.trace};
 
     auto prepare = [&](Error* error) {
         const vt_target_desc desc = {sizeof desc, size.width, size.height, options.samples};

@@ -1,5 +1,6 @@
 #include "app/commands.h"
 #include "app/option_table.h"
+#include "app/session.h"
 #include "os/file.h"
 
 #include <errno.h>
@@ -8,6 +9,28 @@
 namespace vt {
 
 static bool path_exists(const char* path) { return file_kind(path) != FileKind::Missing; }
+
+static Status run_command(const Options& options) {
+    switch (options.command) {
+    case Command::View: return command_view(options);
+    case Command::Render: return command_render(options);
+    case Command::Info: return command_info(options);
+    case Command::Bench: return command_bench(options);
+    case Command::Devices: return command_devices();
+    case Command::Cache: return command_cache(options);
+    }
+    return Status::Usage;
+}
+
+// A run that failed is worth a trace too.
+static Status run_traced(Options options) {
+    Error error;
+    if (!api_call(&error, vt_trace_create, &options.trace)) return report_error(error);
+    defer { vt_trace_destroy(options.trace); };
+    const Status status = run_command(options);
+    if (status == Status::Usage || api_call(&error, vt_trace_write, options.trace, options.trace_path)) return status;
+    return max(status, report_error(error));
+}
 
 static Status run(Slice<const char* const> arguments) {
     Arena arena = {};
@@ -22,15 +45,7 @@ static Status run(Slice<const char* const> arguments) {
         printf("vitrine %s\n", VT_VERSION);
         return Status::Success;
     }
-    switch (options.command) {
-    case Command::View: return command_view(options);
-    case Command::Render: return command_render(options);
-    case Command::Info: return command_info(options);
-    case Command::Bench: return command_bench(options);
-    case Command::Devices: return command_devices();
-    case Command::Cache: return command_cache(options);
-    }
-    return Status::Usage;
+    return options.trace_path ? run_traced(options) : run_command(options);
 }
 
 static Status finish_standard_output() {

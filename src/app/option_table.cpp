@@ -1,6 +1,7 @@
 #include "app/option_table.h"
 
 #include "jobs/pool.h"
+#include "os/file.h"
 
 #include <stdlib.h>
 
@@ -29,6 +30,13 @@ static bool parse_samples(Str text, u32* value) { return str_parse_u32(text, val
 static bool parse_text(Str text, const char** value) {
     *value = text.data;
     return text.count > 0;
+}
+
+// Someone who forgets the value, as in `--trace helmet.glb`, must not lose the model.
+static bool parse_trace_path(Str text, const char** path) {
+    const Str extension = path_extension(text);
+    return !str_equal_ignore_case(extension, ".glb") && !str_equal_ignore_case(extension, ".gltf") &&
+           parse_text(text, path);
 }
 
 static bool parse_on_off(Str text, bool* value) {
@@ -211,6 +219,8 @@ constexpr OptionSpec SYSTEM_OPTIONS[] = {
      "Worker threads [one for each core]", "a count from 1 to 1024"},
     {"cache", "on|off", LOADING, store<&Options::cache, parse_on_off>, "Use the cache of cooked models [on]"},
     {"validate", nullptr, DRAWING, set_flag<&Options::validate>, "Run Vulkan's validation layers; any finding fails"},
+    {"trace", "FILE", LOADING, store<&Options::trace_path, parse_trace_path>,
+     "Write what the threads and the GPU did, for ui.perfetto.dev", "a file that is no model, such as trace.json"},
     {"help", nullptr, EVERY, set_flag<&Options::help>, "Show this help", nullptr, 'h'},
     {"version", nullptr, EVERY, set_flag<&Options::version>, "Show the version"},
 };

@@ -88,6 +88,8 @@ struct Options {
     Maybe<bool> cache;
     bool strict;
     const char* root;
+    const char* trace_path;
+    vt_trace* trace; // not parsed: main makes it when there is a path
 };
 
 // `arguments` lacks the program's name. `exists` tells a file named "rendr" from a misspelt command. Wrong usage is

@@ -27,6 +27,7 @@ static bool write_file(const char* path, Bytes bytes, Error* error) {
 }
 
 static void encode_and_write(PictureJob* job) {
+    const u64 start = clock_now_ns();
     Array<u8> file = {};
     defer { array_free(&file); };
     const u8* rgba = job->rgba.data;
@@ -35,6 +36,7 @@ static void encode_and_write(PictureJob* job) {
                              : jpeg_encode(rgba, job->width, job->height, JPEG_QUALITY, &file, &job->error);
     job->failed = !encoded || !(is_standard_output(job->path) ? write_standard_output(file, &job->error)
                                                               : write_file(job->path, file, &job->error));
+    vt_trace_add(job->trace, "write a picture", clock_ms_since(start));
 }
 
 static void retire(PictureWriter* writer, PictureJob* job) {
@@ -56,6 +58,7 @@ bool picture_writer_add(PictureWriter* writer, const char* path, const vt_pixels
     array_clear(&job->rgba);
     if (!array_append(&job->rgba, pixels.rgba, usize(pixels.width) * pixels.height * 4)) return fail_memory(error);
     job->format = writer->format;
+    job->trace = writer->trace;
     job->path = path;
     job->width = pixels.width;
     job->height = pixels.height;

@@ -13,6 +13,7 @@ constexpr u32 PICTURE_JOBS = 4;
 struct PictureJob {
     JobCounter counter;
     PictureFormat format;
+    vt_trace* trace;
     const char* path;
     u32 width, height;
     Array<u8> rgba;
@@ -23,12 +24,13 @@ struct PictureJob {
 struct PictureWriter {
     Pool* pool;
     PictureFormat format;
+    vt_trace* trace; // may be null
     PictureJob jobs[PICTURE_JOBS];
     usize submitted;
     Status status;
 };
 
-// `writer` starts zeroed.
+// `writer` starts zeroed, but for its trace.
 [[nodiscard]] bool picture_writer_start(PictureWriter* writer, PictureFormat format, u32 threads, Error* error);
 // Copies the pixels but not the path. Waits only while every job is busy.
 [[nodiscard]] bool picture_writer_add(PictureWriter* writer, const char* path, const vt_pixels& pixels, Error* error);

@@ -38,6 +38,7 @@ bool session_open(Session* session, const Options& options, const char* cache_di
     desc.no_device = options.command == Command::Info || options.command == Command::Cache;
     desc.windows = options.command == Command::View;
     desc.validate = options.validate;
+    desc.trace = options.trace;
     if (!api_call(error, vt_context_create, &desc, &session->context)) return false;
     return !options.env ||
            api_call(error, vt_environment_load, session->context, options.env, &session->look.environment);
