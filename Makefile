@@ -125,8 +125,10 @@ $(BUILD)/obj/tests/%.o: tests/%.cpp $(BUILD)/settings/test
 	@echo "compile $<"
 	@$(CXX) $(TEST_FLAGS) -MMD -MP -c $< -o $@
 
+include mk/baked.mk
 include mk/cooker.mk
+
 include mk/lint.mk
--include mk/bench_primitives.mk
+include mk/bench.mk
 
 -include $(wildcard $(BUILD)/obj/*/*/*.d $(BUILD)/generated/spirv/*.d)

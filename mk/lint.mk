@@ -15,7 +15,7 @@ lint:
 	@echo "lint found nothing"
 
 lint-format:
-	@find $(wildcard src tests bench examples) -name '*.cpp' -o -name '*.c' -o -name '*.h' | \
+	@find $(wildcard src tests tools bench examples) -name '*.cpp' -o -name '*.c' -o -name '*.h' | \
 	    xargs $(CLANG_FORMAT) --dry-run -Werror $(wildcard include/vitrine/*.h)
 
 lint-layers:

@@ -117,7 +117,7 @@ bool textures_place(Cook* cook, ImageWork* work) {
         for (u32 srgb = 0; srgb < 2; srgb++) {
             if (!task->wanted[srgb]) continue;
             work->textures[task->textures[srgb]] = {width, height, mip_level_count(width, height), srgb, size};
-            size += align_up<u64>(mip_chain_size(width, height), 16);
+            size += mip_chain_size(width, height);
         }
     }
     work->pixels = cook_table(cook, &cook->model.pixels, size);
@@ -126,22 +126,24 @@ bool textures_place(Cook* cook, ImageWork* work) {
 
 void task_run(ImageTask* task) {
     const Cook* cook = task->cook;
-    const ImageWork& work = *cook->images;
-    const usize size = usize(task->info.width) * task->info.height * 4;
-    const TraceSpan span(pool_trace(cook->options.pool), "cook an image", image_kind_name(task->info.kind));
-    const u8* decoded = nullptr;
+    const LoadOptions& options = cook->options;
+    const ImageInfo& info = task->info;
+    if (cook_interrupted(cook)) return;
+    const TraceSpan span(pool_trace(options.pool), "cook an image", image_kind_name(info.kind));
+    auto chain = [&](bool srgb) {
+        return cook->images->pixels.data + cook->images->textures[task->textures[srgb]].offset;
+    };
+    u8* decoded = chain(!task->wanted[0]);
+    if (!image_decode(task->file, {decoded, mip_chain_size(info.width, info.height)}, options.pool, &task->error)) {
+        error_prefix(&task->error, "/images/%u: ", task->index);
+        task->failed = true;
+        return;
+    }
+    if (task->wanted[0] && task->wanted[1]) memcpy(chain(true), decoded, usize(info.width) * info.height * 4);
     for (u32 srgb = 0; srgb < 2; srgb++) {
         if (!task->wanted[srgb] || cook_interrupted(cook)) continue;
-        u8* chain = work.pixels.data + work.textures[task->textures[srgb]].offset;
-        if (decoded) {
-            memcpy(chain, decoded, size);
-        } else if (!image_decode(task->file, {chain, mip_chain_size(task->info.width, task->info.height)}, cook->options.pool, &task->error)) {
-            error_prefix(&task->error, "/images/%u: ", task->index);
-            task->failed = true;
-            return;
-        }
-        decoded = chain;
-        mips_generate(chain, task->info.width, task->info.height, srgb, cook->options.pool);
+        mips_generate(chain(srgb), info.width, info.height, srgb, options.pool);
+        if (options.listener) options.listener->texture_cooked(options.listener, cook->model, task->textures[srgb]);
     }
 }
 

@@ -21,7 +21,7 @@ struct Recipe {
 };
 
 constexpr Recipe CONSTANT_RECIPE = {1, {8, 8}, 1};
-// The studio is soft, and is made at every start.
+// The studio is soft, and is stored in the program.
 constexpr Recipe STUDIO_RECIPE = {128, {64, 64}, 16, 1};
 
 Recipe panorama_recipe(u32 radiance_size) { return {radiance_size, {min(radiance_size, 256u), 128}, 32, 0.6f}; }

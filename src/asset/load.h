@@ -13,6 +13,12 @@ namespace vt {
 constexpr u64 DEFAULT_MAX_COOKED_SIZE = 16 * GIB;
 constexpr u32 DEFAULT_MAX_IMAGE_SIDE = 16384;
 
+// Hears of each texture of a cold load as soon as its texels are final, from a job, while others are still being
+// cooked. Of the model it may read only that texture's entry and texels, and the sizes of their two tables.
+struct CookListener {
+    void (*texture_cooked)(CookListener* self, const Model& model, u32 texture);
+};
+
 // Zero means the default in every member but the path.
 struct LoadOptions {
     const char* path;
@@ -23,6 +29,7 @@ struct LoadOptions {
     const std::atomic<bool>* cancel; // when it turns true the load soon fails with ErrorCode::Cancelled
     u64 max_cooked_size;             // in bytes; a model that needs more is refused
     u32 max_image_side;              // a larger image gets a warning and a stand-in
+    CookListener* listener;
 };
 
 // Wall time in milliseconds. A warm load has only the first and the last.

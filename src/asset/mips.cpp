@@ -32,7 +32,23 @@ struct Level {
     u32 height;
 };
 
-u8* level_row(const Level& level, usize y) { return level.texels + y * level.width * 4; }
+u8* level_row(const Level& level, usize y) { return level.texels + y * mip_pitch(level.width); }
+
+// From the last row up, since each moves further than the one before.
+void level_spread(const Level& level) {
+    const usize row_size = usize(level.width) * 4;
+    if (row_size == mip_pitch(level.width)) return;
+    for (usize y = level.height - 1; y > 0; y--) memmove(level_row(level, y), level.texels + y * row_size, row_size);
+}
+
+// Returns the level's end.
+u8* level_pad(const Level& level) {
+    const usize row_size = usize(level.width) * 4, padding = mip_pitch(level.width) - row_size;
+    for (usize y = 0; padding && y < level.height; y++) memset(level_row(level, y) + row_size, 0, padding);
+    u8* end = level.texels + mip_level_size(level.width, level.height);
+    memset(level_row(level, level.height), 0, usize(end - level_row(level, level.height)));
+    return end;
+}
 
 // Even sizes: each texel is the mean of a 2x2 block.
 
@@ -157,18 +173,21 @@ void level_reduce(const Level& from, const Level& to, const SrgbTables* tables, 
 u64 mip_chain_size(u32 width, u32 height) {
     u64 size = 0;
     for (u32 level = 0; level < mip_level_count(width, height); level++)
-        size += u64(mip_side(width, level)) * mip_side(height, level) * 4;
+        size += mip_level_size(mip_side(width, level), mip_side(height, level));
     return size;
 }
 
 void mips_generate(u8* chain, u32 width, u32 height, bool srgb, Pool* pool) {
     const TraceSpan span(pool_trace(pool), "make mips");
     const SrgbTables* tables = srgb ? &srgb_tables() : nullptr;
-    for (Level from = {chain, width, height}; from.width > 1 || from.height > 1;) {
-        const Level to = {level_row(from, from.height), mip_side(from.width, 1), mip_side(from.height, 1)};
+    Level from = {chain, width, height};
+    level_spread(from);
+    while (from.width > 1 || from.height > 1) {
+        const Level to = {level_pad(from), mip_side(from.width, 1), mip_side(from.height, 1)};
         level_reduce(from, to, tables, pool);
         from = to;
     }
+    level_pad(from);
 }
 
 } // namespace vt

@@ -177,8 +177,8 @@ struct Sampler {
     MipFilter mip;
 };
 
-// RGBA8 with straight alpha. The levels follow one another without padding, largest first, each half the last, rounded
-// down, to 1x1. An image that is used both as colour and as data is cooked twice.
+// RGBA8 with straight alpha. The levels follow one another, padded as mips.h says, largest first, each half the last,
+// rounded down, to 1x1. An image that is used both as colour and as data is cooked twice.
 struct Texture {
     u32 width;
     u32 height;

@@ -1,5 +1,7 @@
 #include "gpu/upload.h"
 
+#include "asset/mips.h"
+
 namespace vt {
 namespace {
 
@@ -68,7 +70,8 @@ bool transition(Uploader* uploader, const Image& image, VkImageLayout from, VkIm
     return commands != nullptr;
 }
 
-bool upload_layer(Uploader* uploader, const Image& image, u32 level, u32 layer, Bytes texels, Error* error) {
+bool upload_layer(Uploader* uploader, const Image& image, u32 level, u32 layer, u32 row_length, Bytes texels,
+                  Error* error) {
     const u32 width = mip_size(image.desc.width, level);
     const u32 height = mip_size(image.desc.height, level);
     const usize row_size = texels.count / height;
@@ -79,6 +82,7 @@ bool upload_layer(Uploader* uploader, const Image& image, u32 level, u32 layer, 
         Staged staged;
         if (!stage(uploader, texels.sub(row * row_size, rows * row_size), &staged, error)) return false;
         const VkBufferImageCopy region = {.bufferOffset = staged.offset,
+                                          .bufferRowLength = row_length,
                                           .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, level, layer, 1},
                                           .imageOffset = {0, i32(row), 0},
                                           .imageExtent = {width, rows, 1}};
@@ -86,6 +90,24 @@ bool upload_layer(Uploader* uploader, const Image& image, u32 level, u32 layer, 
                                                   VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, 1, &region);
     }
     return true;
+}
+
+bool upload_levels(Uploader* uploader, const Image& image, u32 texel_size, bool is_padded, const u8* texels,
+                   Error* error) {
+    const ScopedLock lock(&uploader->mutex);
+    const TraceSpan span(pool_trace(uploader->pool), "upload an image");
+    if (!transition(uploader, image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, error))
+        return false;
+    for (u32 level = 0; level < image.desc.levels; level++) {
+        const u32 width = mip_size(image.desc.width, level), height = mip_size(image.desc.height, level);
+        const usize pitch = is_padded ? mip_pitch(width) : usize(width) * texel_size;
+        for (u32 layer = 0; layer < image.desc.layers; layer++) {
+            if (!upload_layer(uploader, image, level, layer, u32(pitch / texel_size), {texels, pitch * height}, error))
+                return false;
+            texels += is_padded ? mip_level_size(width, height) : pitch * height;
+        }
+    }
+    return transition(uploader, image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, VK_IMAGE_LAYOUT_READ_ONLY_OPTIMAL, error);
 }
 
 } // namespace
@@ -127,17 +149,11 @@ bool upload_buffer(Uploader* uploader, const GpuSpan& destination, Bytes source,
 }
 
 bool upload_image(Uploader* uploader, const Image& image, u32 texel_size, const u8* texels, Error* error) {
-    const ScopedLock lock(&uploader->mutex);
-    const TraceSpan span(pool_trace(uploader->pool), "upload an image");
-    if (!transition(uploader, image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, error))
-        return false;
-    for (u32 level = 0; level < image.desc.levels; level++) {
-        const usize size = usize(mip_size(image.desc.width, level)) * mip_size(image.desc.height, level) * texel_size;
-        for (u32 layer = 0; layer < image.desc.layers; layer++, texels += size) {
-            if (!upload_layer(uploader, image, level, layer, {texels, size}, error)) return false;
-        }
-    }
-    return transition(uploader, image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, VK_IMAGE_LAYOUT_READ_ONLY_OPTIMAL, error);
+    return upload_levels(uploader, image, texel_size, false, texels, error);
+}
+
+bool upload_texture(Uploader* uploader, const Image& image, const u8* chain, Error* error) {
+    return upload_levels(uploader, image, 4, true, chain, error);
 }
 
 bool upload_nothing(Uploader* uploader, const Image& image, Error* error) {

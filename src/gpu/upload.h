@@ -9,6 +9,7 @@
 namespace vt {
 
 inline constexpr u32 UPLOAD_BATCHES = 4;
+inline constexpr usize UPLOAD_RING_SIZE = 8 * MIB;
 
 struct UploadBatch {
     Commands commands;
@@ -42,7 +43,9 @@ void uploader_destroy(Uploader* uploader);
 [[nodiscard]] bool upload_buffer(Uploader* uploader, const GpuSpan& destination, Bytes source, Error* error);
 // `texels` holds each level in turn, largest first, and in each level every layer. The image is left ready to sample.
 [[nodiscard]] bool upload_image(Uploader* uploader, const Image& image, u32 texel_size, const u8* texels, Error* error);
-// Makes an image ready to sample without giving it contents.
+// The same for an RGBA8 image of one layer, from a chain that is padded as asset/mips.h says.
+[[nodiscard]] bool upload_texture(Uploader* uploader, const Image& image, const u8* chain, Error* error);
+// Makes an image ready to sample without sending it contents.
 [[nodiscard]] bool upload_nothing(Uploader* uploader, const Image& image, Error* error);
 [[nodiscard]] bool upload_flush(Uploader* uploader, Error* error);
 

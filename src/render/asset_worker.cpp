@@ -1,9 +1,12 @@
 #include "render/asset_worker.h"
 
+#include "render/baked.h"
+
 namespace vt {
 namespace {
 
 constexpr usize REQUEST_RING_SIZE = 256 * KIB;
+constexpr u32 MANY_THREADS = 6;
 
 // In the ring, the path and the root follow it, each with its zero byte.
 struct Message {
@@ -39,6 +42,30 @@ void drop_reference(Load* load) {
     if (--load->references == 0) pool_submit_private(worker->pool, load->worker, free_load, load, &worker->jobs);
 }
 
+void store_and_drop(Load* load) {
+    store_asset(load);
+    drop_reference(load);
+}
+
+void start_storing(Load* load) {
+    load->wants_storing = false;
+    load_retain(load);
+    pool_submit(load->owner->pool, Priority::Background, store_and_drop, load, &load->owner->jobs);
+}
+
+struct EarlySender {
+    CookListener listener; // first, so that the cooker's pointer to it leads here
+    Load* load;
+};
+
+// A job that decodes images has better things to do than wait for the device.
+void send_early(CookListener* listener, const Model& model, u32 texture) {
+    Load* load = reinterpret_cast<EarlySender*>(listener)->load;
+    AssetWorker* worker = load->owner;
+    if (worker->renderer && job_counter_done(&worker->starting) && worker->start_error.code == ErrorCode::None)
+        gpu_model_send_early(worker->renderer, model, texture, &load->gpu_model);
+}
+
 Scene* build_scene(Load* load, SceneChoice choice, Error* error) {
     AssetWorker* worker = load->owner;
     const TraceSpan span(pool_trace(worker->pool), "build a scene");
@@ -50,10 +77,15 @@ bool load_model(Load* load, const Message& message, const char* root) {
     AssetWorker* worker = load->owner;
     const TraceSpan span(pool_trace(worker->pool), "load a model", load->path);
     Error* error = &load->error;
-    const LoadOptions options = {
-        load->path, root, message.strict, message.reads_cache ? worker->cache : nullptr, worker->pool, &load->cancel};
+    EarlySender sender = {{send_early}, load};
+    LoadOptions options = {load->path,   root,         message.strict, message.reads_cache ? worker->cache : nullptr,
+                           worker->pool, &load->cancel};
+    options.listener = &sender.listener;
     if (!asset_load(options, &load->asset, error)) return false;
     load->wants_storing = message.writes_cache && worker->cache && !load->asset.from_cache;
+    // Until the device is open, a machine with cores to spare has nothing else for them to do.
+    if (load->wants_storing && !job_counter_done(&worker->starting) && pool_thread_count(worker->pool) >= MANY_THREADS)
+        start_storing(load);
 
     const Model& model = load->asset.model;
     Renderer* renderer = worker->renderer;
@@ -69,8 +101,10 @@ bool load_environment(Load* load) {
     const TraceSpan span(pool_trace(worker->pool), "load an environment", load->path);
     Arena texels = {};
     defer { arena_release(&texels); };
-    Environment environment;
-    if (!environment_load(&environment, &texels, load->path, worker->cache, worker->pool, &load->error)) return false;
+    Environment environment = baked_studio();
+    if (!str_equal(load->path, "studio") &&
+        !environment_load(&environment, &texels, load->path, worker->cache, worker->pool, &load->error))
+        return false;
     Renderer* renderer = asset_worker_renderer(worker, &load->error);
     return renderer && gpu_environment_create(renderer, environment, &load->environment, &load->error);
 }
@@ -104,11 +138,6 @@ void serve_request(AssetWorker* worker) {
         is_loaded = load_environment(load);
     if (is_loaded) load->error.code = ErrorCode::None;
     event_set(&load->finished);
-    drop_reference(load);
-}
-
-void store_and_drop(Load* load) {
-    store_asset(load);
     drop_reference(load);
 }
 
@@ -179,10 +208,7 @@ void load_release(Load* load) {
 }
 
 void load_store(Load* load) {
-    if (!event_is_set(&load->finished) || !load->wants_storing) return;
-    load->wants_storing = false;
-    load_retain(load);
-    pool_submit(load->owner->pool, Priority::Background, store_and_drop, load, &load->owner->jobs);
+    if (event_is_set(&load->finished) && load->wants_storing) start_storing(load);
 }
 
 Scene* load_make_scene(Load* load, SceneChoice choice, Error* error) {

@@ -1,11 +1,11 @@
 #include "render/renderer.h"
 
-#include "render/lobe_tables.h"
+#include "gpu/in_place.h"
+#include "render/baked.h"
 
 namespace vt {
 namespace {
 
-constexpr usize UPLOAD_RING_SIZE = 8 * MIB;
 constexpr f32 MAX_ANISOTROPY = 16;
 
 bool create_layouts(Renderer* renderer, Error* error) {
@@ -72,14 +72,6 @@ bool create_placeholders(Renderer* renderer, Error* error) {
 }
 
 bool create_lobe_tables(Renderer* renderer, Error* error) {
-    constexpr usize VALUES = sizeof(LobeTables) / sizeof(f32);
-    Scratch scratch;
-    auto* tables = arena_push<LobeTables>(scratch);
-    u16* halves = arena_push_uninit<u16>(scratch, VALUES);
-    if (!tables || !halves) return fail_memory(error);
-    lobe_tables_compute(tables, renderer->pool);
-    for (usize i = 0; i < VALUES; i++)
-        halves[i] = f32_to_half(load_unaligned<f32>(bytes_of(*tables).data + i * sizeof(f32)));
     const ImageDesc desc = {HDR_FORMAT,
                             LOBE_TABLE_SIZE,
                             LOBE_TABLE_SIZE,
@@ -89,8 +81,7 @@ bool create_lobe_tables(Renderer* renderer, Error* error) {
                             1,
                             VK_IMAGE_VIEW_TYPE_2D_ARRAY};
     return image_create(&renderer->device, &renderer->images, desc, &renderer->lobe_tables, error) &&
-           upload_image(&renderer->uploader, renderer->lobe_tables, 4 * sizeof(u16),
-                        reinterpret_cast<const u8*>(halves), error);
+           upload_image(&renderer->uploader, renderer->lobe_tables, 4 * sizeof(u16), baked_lobe_texels().data, error);
 }
 
 bool create_slot(Renderer* renderer, FrameSlot* slot, Error* error) {
@@ -159,6 +150,7 @@ bool renderer_create(Renderer* renderer, const RendererOptions& options, Pool* p
     for (FrameSlot& slot : renderer->slots) {
         if (!create_slot(renderer, &slot, error)) return false;
     }
+    renderer->reads_in_place = device_reads_in_place(*device);
     gpu_trace_start(renderer);
     return upload_flush(&renderer->uploader, error);
 }

@@ -38,6 +38,7 @@ struct Renderer {
     Device device;
     Pool* pool;
     Uploader uploader;
+    bool reads_in_place; // models need no upload: see gpu/in_place.h
     VkDescriptorSetLayout set_layouts[SET_COUNT];
     VkPipelineLayout layout;
     Pipelines pipelines;

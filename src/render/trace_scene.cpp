@@ -51,7 +51,11 @@ bool add_proxy(Proxies* proxies, const Model& model, const MaterialBindings& bin
     if (is_new) *offset = u32(proxies->texels.count / sizeof(u32));
     const Sampler sampler = bindings.samplers[slot];
     *proxy = {*offset, levels.width, levels.height, u32(sampler.wrap_u) | u32(sampler.wrap_v) << 8};
-    return !is_new || array_append(&proxies->texels, levels.texels, usize(levels.width) * levels.height * sizeof(u32));
+    for (usize y = 0; is_new && y < levels.height; y++) {
+        if (!array_append(&proxies->texels, levels.texels + y * mip_pitch(levels.width), levels.width * sizeof(u32)))
+            return false;
+    }
+    return true;
 }
 
 bool send_materials(Renderer* renderer, Scene* scene, Error* error) {

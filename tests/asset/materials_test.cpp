@@ -10,10 +10,35 @@ namespace {
 using U8s = std::vector<u8>;
 using Materials = CookTest;
 
+// A chain without its padding, which must be zero.
+U8s unpadded(Bytes chain, u32 width, u32 height) {
+    U8s tight;
+    for (;; width = max(width / 2, 1u), height = max(height / 2, 1u)) {
+        const usize pitch = (usize(width) + 15) / 16 * 64, size = pitch * ((height + 3) / 4 * 4);
+        for (usize i = 0; i < size; i++) {
+            if (i / pitch < height && i % pitch < usize(width) * 4)
+                tight.push_back(chain[i]);
+            else
+                EXPECT_EQ(chain[i], 0);
+        }
+        chain = chain.from(size);
+        if (width == 1 && height == 1) break;
+    }
+    EXPECT_EQ(chain.count, 0u);
+    return tight;
+}
+
+// What follows the first level may hold anything, as it does after a decoder.
+U8s with_mips(U8s first, u32 width, u32 height, bool srgb) {
+    first.resize(mip_chain_size(width, height), 0xab);
+    mips_generate(first.data(), width, height, srgb, nullptr);
+    return unpadded({first.data(), first.size()}, width, height);
+}
+
 U8s texels(const Loaded& loaded, u32 material, u32 slot) {
     const Texture& texture = loaded.model.textures[loaded.model.bindings[material].textures[slot]];
     const Bytes chain = loaded.model.pixels.sub(texture.offset, mip_chain_size(texture.width, texture.height));
-    return {chain.begin(), chain.end()};
+    return unpadded(chain, texture.width, texture.height);
 }
 
 TEST_F(Materials, TheDefaultComesLast) {
@@ -208,10 +233,12 @@ f64 exact_texel(const u8* level, u32 width, u32 height, u32 x, u32 y, u32 channe
 
 void check_chain(u32 width, u32 height, bool srgb, u32 contrast) {
     std::minstd_rand random(width + contrast);
-    U8s chain(mip_chain_size(width, height));
+    U8s chain(usize(width) * height * 4);
     for (u32 i = 0; i < width * height * 4; i++)
         chain[i] = u8(i / (width * 8) * 7 % (257 - contrast) + (random() >> 8) % contrast);
-    mips_generate(chain.data(), width, height, srgb, nullptr);
+    const U8s first = chain;
+    chain = with_mips(first, width, height, srgb);
+    ASSERT_TRUE(std::equal(first.begin(), first.end(), chain.begin()));
     const u8* level = chain.data();
     while (width > 1 || height > 1) {
         const u8* next = level + usize(width) * height * 4;
@@ -239,16 +266,14 @@ TEST(Mips, AreAreaMeansAtEverySize) {
 
 TEST(Mips, KeepFlatColoursAndDoNotDrift) {
     for (u32 value = 0; value < 256; value++) {
-        U8s chain(mip_chain_size(10, 6), 0);
-        std::fill_n(chain.begin(), 10 * 6 * 4, u8(value));
-        mips_generate(chain.data(), 10, 6, true, nullptr);
+        const U8s chain = with_mips(U8s(10 * 6 * 4, u8(value)), 10, 6, true);
         ASSERT_EQ(chain, U8s(chain.size(), u8(value)));
     }
     std::minstd_rand random(1);
-    U8s chain(mip_chain_size(256, 256));
+    U8s chain(256 * 256 * 4);
     f64 first = 0, fourth = 0;
     for (usize i = 0; i < 256 * 256 * 4; i++) first += chain[i] = u8(random() >> 8);
-    mips_generate(chain.data(), 256, 256, false, nullptr);
+    chain = with_mips(chain, 256, 256, false);
     for (usize i = 0; i < 32 * 32 * 4; i++) fourth += chain[(256 * 256 + 128 * 128 + 64 * 64) * 4 + i];
     EXPECT_NEAR(fourth / (32 * 32 * 4), first / (256 * 256 * 4), 0.05);
 }

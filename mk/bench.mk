@@ -11,3 +11,8 @@ $(BUILD)/bench/primitives: bench/primitives.cpp $(call objects,$(PRIMITIVES_SOUR
 	@echo "compile $<"
 	@$(CXX) $(filter-out -fno-exceptions -fno-rtti,$(SOURCE_FLAGS)) $(CXXFLAGS) -DNDEBUG $< $(filter %.o,$^) \
 	    $(call peer_flags,tbb,WITH_TBB) $(call peer_flags,absl_flat_hash_map,WITH_ABSEIL) -ldl -o $@
+
+$(BUILD)/bench/floors: bench/floors.cpp $(BUILD)/libvitrine.a
+	@mkdir -p $(@D)
+	@echo "compile $<"
+	@$(CXX) $(SOURCE_FLAGS) $(CXXFLAGS) $(LINK_FLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
