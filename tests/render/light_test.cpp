@@ -276,6 +276,99 @@ TEST(Highlight, AnisotropyStretchesAlongItsDirection) {
                      });
 }
 
+// Airy's sum for a film in air on a dielectric, seen head-on, over the eye's response (Wyman, Sloan and Shirley 2013).
+DVec3 film_reflectance(f64 film_ior, f64 base_ior, f64 nanometres) {
+    const f64 top = (1 - film_ior) / (1 + film_ior), bottom = (film_ior - base_ior) / (film_ior + base_ior);
+    DVec3 sum = {}, white = {};
+    for (f64 wave = 380; wave < 780; wave += 2) {
+        auto bell = [&](f64 center, f64 left, f64 right) {
+            return exp(-0.5 * pow((wave - center) / (wave < center ? left : right), 2));
+        };
+        const DVec3 xyz = {1.056 * bell(599.8, 37.9, 31) + 0.362 * bell(442, 16, 26.7) -
+                               0.065 * bell(501.1, 20.4, 26.2),
+                           0.821 * bell(568.8, 46.9, 40.5) + 0.286 * bell(530.9, 16.3, 31.1),
+                           1.217 * bell(437, 11.8, 36) + 0.681 * bell(459, 26, 13.8)};
+        const DVec3 rgb = {dot(xyz, {3.2406, -1.5372, -0.4986}), dot(xyz, {-0.9689, 1.8758, 0.0415}),
+                           dot(xyz, {0.0557, -0.204, 1.057})};
+        const f64 beat = 2 * top * bottom * cos(4 * M_PI * film_ior * nanometres / wave);
+        sum = sum + rgb * ((top * top + bottom * bottom + beat) / (1 + pow(top * bottom, 2) + beat));
+        white = white + rgb;
+    }
+    return {sum.x / white.x, sum.y / white.y, sum.z / white.z};
+}
+
+TEST(Highlight, IridescenceHasTheColoursOfAThinFilm) {
+    Shot shot;
+    shot.environment = "white";
+    shot.desc.background = VT_BACKGROUND_ENVIRONMENT;
+    for (const auto& [ior, nanometres] : {std::pair{2.0, 150.0}, {2.0, 230.0}, {2.0, 330.0}, {1.3, 300.0}}) {
+        Sketch sketch;
+        sketch.add(card({}, 1), pbr({}, 0, 0,
+                                    text(R"("KHR_materials_iridescence": {"iridescenceFactor": 1,
+                       "iridescenceIor": %g, "iridescenceThicknessMaximum": %g})",
+                                         ior, nanometres)));
+        const DVec3 expected = film_reflectance(ior, 1.5, nanometres), color = draw(sketch, shot).linear(DVec3{});
+        // The extension's model stands a few Gaussians in for the eye.
+        EXPECT_LT(length(color - expected), 0.15 * length(expected)) << json(color) << " is not " << json(expected);
+    }
+}
+
+// With no specular anti-aliasing, a highlight narrower than a pixel comes and goes as the view slides.
+TEST(Highlight, OfASmallBallDoesNotSparkle) {
+    Sketch sketch;
+    sketch.add(sphere({}, 0.2), pbr(WHITE, 1, 0.05));
+    sketch.add_light(R"("type": "directional", "intensity": 0.004)");
+    Exhibit exhibit(sketch);
+    // A mirror ball sends a quarter of its radius squared into each steradian.
+    const f64 expected = 0.004 * pow(0.2 * 32, 2) / 4;
+    for (const f64 slide : {0.0, 0.2, 0.35, 0.5}) {
+        const DVec3 target = {slide / 32, slide / 32, 0};
+        const Picture picture = exhibit.draw(unshadowed().orthographic(target + UP * 10, target, 1));
+        f64 sum = 0;
+        picture.each_pixel([&](u32 x, u32 y) { sum += picture.linear(x, y).x; });
+        EXPECT_GT(sum, expected / 2) << slide;
+        EXPECT_LT(sum, expected * 2) << slide;
+    }
+}
+
+TEST(Highlight, SpreadsOverBumpsTooFineToSee) {
+    // Normals that are spread as those of GGX with a roughness of a half.
+    constexpr f64 ALPHA = 0.25;
+    std::vector<u8> rgba;
+    for (u32 i = 0; i < 256; i++) {
+        const f64 share = (i + 0.5) / 256, slope = ALPHA * sqrt(share / (1 - share)), turn = i * 2.399963;
+        const DVec3 bytes = (normalize(DVec3{slope * cos(turn), slope * sin(turn), 1}) + WHITE) * 127.5;
+        rgba.insert(rgba.end(), {u8(lround(bytes.x)), u8(lround(bytes.y)), u8(lround(bytes.z)), 255});
+    }
+    Sketch sketch;
+    sketch.add_texture(16, 16, rgba);
+    Shape shape = card({}, 1);
+    for (f32& uv : shape.uvs) uv *= 200;
+    sketch.add(shape, pbr(WHITE, 1, 0.05, "", R"("normalTexture": {"index": 0})"));
+    sketch.add_light(R"("type": "directional", "intensity": 0.5)", turned_about_y(0.4));
+    const f64 expected = 0.5 * microfacet(UP, {sin(0.4), 0, cos(0.4)}, ALPHA, ALPHA);
+    EXPECT_NEAR(draw(sketch, unshadowed()).linear(DVec3{}).x, expected, 0.6 * expected);
+}
+
+TEST(Lights, SunStandsInOnlyWhenNothingElseIsGiven) {
+    Sketch sketch;
+    sketch.add(card({}, 1), matte(WHITE));
+    Shot shot = unshadowed().sun({0, 3, 4});
+    EXPECT_TRUE(shows(draw(sketch, shot), {}, grey(2 * 0.8 / M_PI)));
+    shot.desc.sun = VT_SUN_AUTO;
+    EXPECT_TRUE(shows(draw(sketch, shot), {}, {}));
+}
+
+TEST(Lights, PointLightsWorkAtAnyScale) {
+    for (const f64 scale : {1e-6, 1e7}) {
+        Sketch sketch;
+        sketch.add(card({}, scale), matte(WHITE));
+        sketch.add_light(text(R"("type": "point", "intensity": %g)", 8 * scale * scale),
+                         R"("translation": )" + json(UP * (2 * scale)));
+        EXPECT_TRUE(shows(draw(sketch, unshadowed().orthographic(UP * (5 * scale), {}, scale)), {}, grey(2 / M_PI)));
+    }
+}
+
 TEST(Lights, DiffuseTransmissionPassesLightFromBehind) {
     const std::string leaf = pbr({0.2, 0.8, 0.2}, 0, 1, R"("KHR_materials_specular": {"specularFactor": 0},
         "KHR_materials_diffuse_transmission": {"diffuseTransmissionFactor": 0.25, "diffuseTransmissionColorFactor": [1, 0.5, 0]})");
@@ -296,8 +389,9 @@ TEST(Lights, UnlitIgnoresThemAndItsEmission) {
 
 // ---- The white furnace
 
-// Spheres of six roughnesses, one to a picture so that none hides the environment from another.
-void expect_white_in_furnace(f64 metallic, const std::string& extensions) {
+// Spheres of six roughnesses, one to a picture so that none hides the environment from another. An @ in the extensions
+// stands for the roughness.
+void expect_white_in_furnace(f64 metallic, const std::string& extensions, bool may_be_tinted = false) {
     Shot shot;
     shot.width = shot.height = 48;
     shot.environment = "white";
@@ -312,7 +406,8 @@ void expect_white_in_furnace(f64 metallic, const std::string& extensions) {
         f64 low = 1, high = 1;
         picture.each_pixel([&](u32 x, u32 y) {
             const DVec3 color = picture.linear(x, y) * exp2(0.25);
-            low = std::min({low, color.x, color.y, color.z});
+            low = std::min(low, may_be_tinted ? std::max({color.x, color.y, color.z})
+                                              : std::min({color.x, color.y, color.z}));
             high = std::max({high, color.x, color.y, color.z});
         });
         EXPECT_GE(low, 0.98) << "roughness " << roughness;
@@ -333,8 +428,9 @@ TEST(Furnace, Sheen) {
     expect_white_in_furnace(0, R"("KHR_materials_sheen": {"sheenColorFactor": [1, 1, 1], "sheenRoughnessFactor": @})");
 }
 TEST(Furnace, Anisotropy) { expect_white_in_furnace(1, R"("KHR_materials_anisotropy": {"anisotropyStrength": 0.9})"); }
+// The extension dims the base by the film's strongest channel, so only that one is whole.
 TEST(Furnace, IridescentDielectric) {
-    expect_white_in_furnace(0, R"("KHR_materials_iridescence": {"iridescenceFactor": 1})");
+    expect_white_in_furnace(0, R"("KHR_materials_iridescence": {"iridescenceFactor": 1})", true);
 }
 TEST(Furnace, DiffuseTransmission) {
     expect_white_in_furnace(0, R"("KHR_materials_diffuse_transmission": {"diffuseTransmissionFactor": 0.5})");

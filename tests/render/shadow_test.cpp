@@ -348,6 +348,50 @@ TEST(HighQuality, RaysPassThroughTheHolesOfAMask) {
         [](DVec3 point, DVec3 radiance) { EXPECT_NEAR(radiance.x, sky_beside_wall(point.x / 0.5), 0.025) << point.x; });
 }
 
+TEST(HighQuality, MirrorShowsTheSceneAsItIsPosed) {
+    Sketch sketch;
+    sketch.add(tile({}, 3), pbr(WHITE, 1, 0));
+    Shape sign = card({0, 1, -1}, 0.4);
+    sign.more = text(R"("targets": [{"POSITION": %u}])",
+                     sketch.builder.add_accessor<f32>("VEC3", {1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0}));
+    sketch.add(sign, unlit({0.7, 0.1, 0}));
+    sketch.add_animation(R"("node": 1, "path": "weights")", {0, 1}, "SCALAR", {-0.5f, 0.5f});
+    Exhibit exhibit(sketch);
+    for (const f64 side : {-1, 1}) {
+        const Picture picture = exhibit.animate(0, side).draw(traced().orthographic({0, 10, 10}, {}, 1));
+        EXPECT_TRUE(shows(picture, {0.5 * side, 0, 0}, {0.7, 0.1, 0}, 3));
+        EXPECT_TRUE(shows(picture, {-0.5 * side, 0, 0}, WHITE, 3));
+    }
+}
+
+TEST(HighQuality, LightReachesTheFloorThroughGlassAndBlendedRoofs) {
+    const std::pair<std::string, DVec3> roofs[] = {
+        {unlit({}, 0.25, R"("alphaMode": "BLEND")"), grey(0.75)},
+        {pbr({1, 0.5, 0.2}, 0, 0, R"("KHR_materials_transmission": {"transmissionFactor": 1},
+                                     "KHR_materials_specular": {"specularFactor": 0})"),
+         {1, 0.5, 0.2}}};
+    for (const auto& [material, passed] : roofs) {
+        Sketch sketch;
+        sketch.add(tile({}, 1), matte(grey(0.5)));
+        sketch.add(tile({0, 2, 0}, 100), material);
+        Shot shot = traced().perspective({0, 1.5, 0}, {});
+        shot.width = shot.height = 16;
+        const DVec3 radiance = draw(sketch, shot).linear(DVec3{});
+        EXPECT_LT(length(radiance - passed * 0.5), 0.04) << json(radiance);
+    }
+}
+
+TEST(HighQuality, BouncesSunlightOnlyFromWhereItFalls) {
+    // The wall hides half of the sky from the foot of the floor, and glows evenly if the sun reaches it.
+    for (const f64 side : {1, -1}) {
+        Shot shot = traced().orthographic({0.06, 10, 0}, {0.06, 0, 0}, 0.04).sun({side, 0.001, 0});
+        shot.environment = "none";
+        shot.desc.exposure = 3;
+        const f64 expected = side > 0 ? 0.2 * (1 - sky_beside_wall(0.06)) * 0.5 * SUN_LUX / M_PI : 0;
+        EXPECT_NEAR(draw(corner(grey(0.2), grey(0.5)), shot).linear(16, 16).x / 8, expected, 0.004) << side;
+    }
+}
+
 TEST(HighQuality, RepeatsExactlyAndIsWhereProgressiveFramesEnd) {
     Sketch sketch = floor_alone();
     sketch.add(sphere({0, 0.5, 0}, 0.5, 8), matte({0.8, 0.2, 0.1}));

@@ -114,6 +114,53 @@ TEST_P(OnBothPaths, DistantCheckersAverageInLinearLight) {
     for (const f64 x : {-0.6, -0.13, 0.0, 0.41}) EXPECT_TRUE(shows(picture, {x, 0.5 * x, 0}, grey(0.5), 2));
 }
 
+TEST_P(OnBothPaths, SlantedStripesFadeToGreyWithoutMoire) {
+    std::vector<u8> stripes;
+    for (u32 i = 0; i < 256 * 256; i++) stripes.insert(stripes.end(), 4, i / 256 & 1 ? 255 : 0);
+    sketch.add_texture(256, 256, stripes);
+    sketch.add(tile({}, 1), painted(R"("index": 0)"));
+    const Picture picture = draw(sketch, shot.perspective({0, 0.4, 1.6}, {}));
+    for (f64 z = -0.6; z < 0.6; z += 0.1) EXPECT_TRUE(shows(picture, {0.1, 0, z}, grey(0.5), 6));
+}
+
+TEST_P(OnBothPaths, ShrunkenTextureKeepsItsEdgesInPlace) {
+    std::vector<u8> halves;
+    for (u32 i = 0; i < 64 * 64; i++) halves.insert(halves.end(), 4, i % 64 < 32 ? 0 : 255);
+    sketch.add_texture(64, 64, halves);
+    sketch.add(card({}, 0.7), painted(R"("index": 0)"));
+    Exhibit exhibit(sketch);
+    for (const f64 slide : {0.0, 0.2, 0.4, 0.6, 0.8}) {
+        const DVec3 target = {slide / 32, 0, 0};
+        const Picture picture = exhibit.draw(shot.orthographic(target + BLUE * 10, target, 1));
+        f64 white = 0;
+        for (u32 x = 24; x < 40; x++) white += picture.linear(x, 30).x;
+        EXPECT_NEAR(white, 8 + slide, 0.12);
+    }
+}
+
+TEST_P(OnBothPaths, HundredsOfMaterialsKeepTheirOwnColours) {
+    auto place = [](u32 i) { return DVec3{(i % 20 + 0.5) / 10 - 1, (i / 20 + 0.5) / 10 - 1, 0}; };
+    auto color = [](u32 i) { return DVec3{i % 20 / 20.0, i / 20 / 20.0, 0.5}; };
+    for (u32 i = 0; i < 400; i++) sketch.add(card(place(i), 0.05), unlit(color(i)));
+    const Picture picture = draw(sketch, shot);
+    for (u32 i = 0; i < 400; i++) ASSERT_TRUE(shows(picture, place(i), color(i)));
+}
+
+TEST_P(OnBothPaths, ClipsAtThePlanesGivenAndOrdersAcrossAHugeDepth) {
+    sketch.add(card({0, 0, -1e5}, 1e5), unlit(GREEN));
+    sketch.add(card({0, 0, -1e5 - 1}, 1e5), unlit(BLUE));
+    sketch.add(card({-0.1, 0, -0.5}, 0.1), unlit(RED));
+    Exhibit exhibit(sketch);
+    const DVec3 left = {-0.1, 0, -0.5}, right = {0.1, 0, -0.5};
+    const Picture fitted = exhibit.draw(shot.perspective({}, {0, 0, -1}));
+    EXPECT_TRUE(shows(fitted, left, RED));
+    EXPECT_TRUE(shows(fitted, right, GREEN));
+    shot.camera.near_clip = 0.6;
+    EXPECT_TRUE(shows(exhibit.draw(shot), left, GREEN));
+    shot.camera.far_clip = 9e4;
+    EXPECT_EQ(exhibit.draw(shot).covered_pixels(), 0);
+}
+
 // Its texels hold their own coordinates, so a pixel tells where it was sampled.
 u32 add_coordinate_texture(Sketch* sketch) {
     std::vector<u8> rgba;

@@ -93,6 +93,24 @@ TEST(Blend, KeepsHundredsOfLayers) {
         EXPECT_TRUE(shows(picture, point, sum, 2));
 }
 
+TEST(Blend, FullAlphaIsLitAndToneMappedAsAnOpaqueSurfaceIs) {
+    auto ball = [](const char* mode, f64 alpha) {
+        Sketch sketch;
+        sketch.add(sphere({}, 0.9).tinted(WHITE, alpha),
+                   pbr({0.9, 0.3, 0.1}, 0, 0.3, "", text(R"("alphaMode": "%s")", mode)));
+        Shot shot = Shot().sun({1, 1, 1});
+        shot.desc.no_shadows = true;
+        shot.desc.shading = VT_SHADING_FORWARD; // as blended surfaces are drawn
+        shot.desc.exposure = 2;
+        shot.desc.tonemap = VT_TONEMAP_NEUTRAL;
+        return draw(sketch, shot);
+    };
+    Picture opaque = ball("OPAQUE", 1);
+    EXPECT_TRUE(alike(opaque, ball("BLEND", 1), 3, 0.005));
+    opaque.each_pixel([&](u32 x, u32 y) { opaque.rgba[4 * (64 * y + x) + 3] /= 5; });
+    EXPECT_TRUE(alike(opaque, ball("BLEND", 0.2), 2, 0.005));
+}
+
 // ---- Glass
 
 // Without a specular lobe, so that all of the light goes in.
