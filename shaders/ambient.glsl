@@ -70,7 +70,50 @@ vec3 swept_radiance(GgxLobe lobe) {
     return sum.rgb / sum.a;
 }
 
-vec3 lobe_radiance(GgxLobe lobe) {
+// High quality integrates a lobe's true shape. Each sample reads the environment blurred over its own share of the lobe
+// (Křivánek and Colbert 2008), and every pixel uses the same samples, so there is no noise.
+const uint LOBE_SAMPLES = 64;
+
+vec2 spiral_point(uint index) { return vec2(fract(float(index) * 0.618034), (float(index) + 0.5) / float(LOBE_SAMPLES)); }
+
+vec3 sample_radiance(vec3 direction, float density) {
+    float alpha = inversesqrt(8.0 * PI * float(LOBE_SAMPLES) * max(density, 1e-3));
+    return environment_specular(direction, sqrt(alpha));
+}
+
+// Turns the samples with the view, so that they have no seam where the lobe's own frame has one.
+vec2 turned_with_view(vec2 point, vec3 view) { return vec2(point.x + atan(view.y, view.x + 1e-9) / (2.0 * PI), point.y); }
+
+vec3 integrated_radiance(GgxLobe lobe) {
+    vec2 alpha = max(lobe.alpha, 1e-4);
+    vec3 sum = vec3(0), total = vec3(1e-9);
+    for (uint i = 0; i < LOBE_SAMPLES; i++) {
+        vec3 h = ggx_sample(lobe.view, alpha, turned_with_view(spiral_point(i), lobe.view)), l = reflect(-lobe.view, h);
+        if (l.z <= 0.0) continue;
+        vec3 weight = mix(lobe.f0, lobe.f90, schlick_weight(dot(h, l))) * ggx_visibility(lobe.view, l, alpha) * l.z;
+        sum += weight * sample_radiance(lobe.frame * l, ggx_density(lobe.view, l, alpha));
+        total += weight;
+    }
+    return sum / total;
+}
+
+vec3 sheen_radiance(GgxLobe base, float roughness) {
+    if (!has_option(OPTION_TRACED)) {
+        vec2 fit = lobe_table(LOBE_TABLE_SHEEN, base.view.z, roughness).xy;
+        return environment_specular(base.frame * bent_reflection(base.view, fit.x), fit.y);
+    }
+    vec4 sum = vec4(0);
+    for (uint i = 0; i < LOBE_SAMPLES; i++) {
+        vec2 u = turned_with_view(spiral_point(i), base.view);
+        vec3 l = vec3(sqrt(1.0 - u.y * u.y) * vec2(cos(2.0 * PI * u.x), sin(2.0 * PI * u.x)), u.y);
+        sum += (sheen_reflection(base.view, l, roughness) + 1e-9) * vec4(sample_radiance(base.frame * l, 0.125 / PI), 1);
+    }
+    return sum.rgb / sum.a;
+}
+
+vec3 lobe_radiance(GgxLobe lobe, bool is_anisotropic) {
+    if (has_option(OPTION_TRACED)) return integrated_radiance(lobe);
+    if (is_anisotropic) return swept_radiance(lobe);
     vec4 fits = lobe_table(LOBE_TABLE_GGX, lobe.view.z, lobe.roughness);
     float from_f0 = mean3(lobe.f0) * lobe.albedos.x, from_f90 = mean3(lobe.f90) * lobe.albedos.y;
     vec2 fit = mix(fits.xy, fits.zw, from_f90 / max(from_f0 + from_f90, 1e-9));
@@ -82,15 +125,11 @@ vec3 received(vec3 radiance, Surroundings surroundings) { return radiance * surr
 vec3 ambient_light(Bsdf bsdf, Ambient ambient) {
     GgxLobe specular = bsdf.specular;
     vec3 light = bsdf.diffuse * received(environment_diffuse(specular.frame[2]), ambient.diffuse);
-    vec3 reflected = has_feature(FEATURE_ANISOTROPY) ? swept_radiance(specular) : lobe_radiance(specular);
-    light += lobe_albedo(specular) * received(reflected, ambient.specular);
+    light += lobe_albedo(specular) * received(lobe_radiance(specular, has_feature(FEATURE_ANISOTROPY)), ambient.specular);
     if (has_feature(FEATURE_CLEARCOAT))
-        light += lobe_albedo(bsdf.clearcoat) * received(lobe_radiance(bsdf.clearcoat), ambient.clearcoat);
-    if (has_feature(FEATURE_SHEEN)) {
-        vec2 fit = lobe_table(LOBE_TABLE_SHEEN, specular.view.z, bsdf.sheen_roughness).xy;
-        vec3 radiance = environment_specular(specular.frame * bent_reflection(specular.view, fit.x), fit.y);
-        light += bsdf.sheen * bsdf.sheen_albedo * received(radiance, ambient.diffuse);
-    }
+        light += lobe_albedo(bsdf.clearcoat) * received(lobe_radiance(bsdf.clearcoat, false), ambient.clearcoat);
+    if (has_feature(FEATURE_SHEEN))
+        light += bsdf.sheen * bsdf.sheen_albedo * received(sheen_radiance(specular, bsdf.sheen_roughness), ambient.diffuse);
     if (has_feature(FEATURE_DIFFUSE_TRANSMISSION)) light += bsdf.translucency * environment_diffuse(-specular.frame[2]);
     return light;
 }

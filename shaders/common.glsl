@@ -37,6 +37,7 @@ DECLARE_BUFFER(Draws, Draw, 8);
 DECLARE_BUFFER(Visibles, Visible, 4);
 DECLARE_BUFFER(Bins, Bin, 4);
 DECLARE_BUFFER(Layers, Layer, 16);
+DECLARE_BUFFER(Refractions, Refraction, 16);
 DECLARE_BUFFER(CounterBlock, Counters, 4);
 
 const float PI = 3.14159265;

@@ -3,6 +3,7 @@
 #define COMPOSITE_GLSL
 
 #include "attachments.glsl"
+#include "layers.glsl"
 
 struct Composite {
     vec3 radiance;
@@ -44,19 +45,20 @@ uint distinct_samples(PixelContents contents) {
     return is_uniform ? 1 : SAMPLES;
 }
 
-Composite composite_sample(PixelContents contents, uint index) {
+// Before refraction has been looked up, glass that will refract lets its light straight through.
+Composite composite_sample(PixelContents contents, uint index, bool is_before_refraction) {
     Composite result = Composite(vec3(0), vec3(0), false);
     vec3 through = vec3(1);
     for (uint at = contents.first_layer; has_option(OPTION_LAYERS) && at != 0 && max3(through) > 1e-4;) {
         Layer layer = Layers(frame.layers).at[at];
         at = layer.next;
-        uint mask = layer.open_b_mask >> 16;
-        if ((mask >> index & 1u) == 0) continue;
-        vec2 blues = unpackHalf2x16(layer.radiance_through_b);
-        result.radiance += through * vec3(unpackHalf2x16(layer.radiance_rg), blues.x);
-        result.open += through * vec3(unpackHalf2x16(layer.open_rg), unpackHalf2x16(layer.open_b_mask).x);
-        result.has_glass = result.has_glass || (mask & LAYER_GLASS) != 0;
-        through *= vec3(unpackHalf2x16(layer.through_rg), blues.y);
+        if ((layer_mask(layer) >> index & 1u) == 0) continue;
+        LayerColors colors = layer_colors(layer);
+        if (is_before_refraction) colors = LayerColors(colors.radiance, colors.through + colors.open, vec3(0));
+        result.radiance += through * colors.radiance;
+        result.open += through * colors.open;
+        result.has_glass = result.has_glass || (layer_mask(layer) & LAYER_GLASS) != 0;
+        through *= colors.through;
     }
     vec4 opaque = opaque_color(contents, index);
     result.radiance += through * opaque.rgb;

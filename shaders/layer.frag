@@ -2,6 +2,7 @@
 // Shades a blended or transmissive fragment and links it into its pixel's list, to be sorted and composited later.
 #include "attachments.glsl"
 #include "fragment.glsl"
+#include "layers.glsl"
 #include "refraction.glsl"
 #include "shading.glsl"
 
@@ -18,6 +19,17 @@ uint unhidden_samples(uvec2 pixel) {
     return mask & gl_SampleMaskIn[0];
 }
 
+// There is as much room for these as for layers.
+void add_refraction(Refraction refraction) {
+    CounterBlock counters = CounterBlock(frame.counters);
+    uint index = atomicAdd(counters.at[0].refractions, 1);
+    Refractions(frame.refractions).at[index] = refraction;
+    if (index % GROUP != 0) return;
+    atomicMax(counters.at[0].refraction_groups[0], min(index / GROUP + 1, GROUPS_PER_ROW));
+    atomicMax(counters.at[0].refraction_groups[1], index / (GROUP * GROUPS_PER_ROW) + 1);
+    counters.at[0].refraction_groups[2] = 1;
+}
+
 void main() {
     uvec2 pixel = uvec2(gl_FragCoord.xy);
     Surface surface = interpolated_surface();
@@ -27,22 +39,25 @@ void main() {
     float alpha = has_feature(FEATURE_BLEND) ? inputs.alpha : 1.0;
     if (mask == 0 || alpha == 0.0 || gl_HelperInvocation) return;
 
-    Transmitted light = Transmitted(unlit_radiance(inputs), vec3(0), vec3(0));
+    LayerColors colors = LayerColors(unlit_radiance(inputs), vec3(0), vec3(0));
+    Refraction refraction;
     if (is_lit()) {
         Bsdf bsdf = make_bsdf(surface, inputs, direction_to_eye(surface.position));
-        light.radiance = vec3(0);
-        if (has_feature(FEATURE_TRANSMISSION)) light = transmitted_light(surface, inputs, bsdf);
-        light.radiance += reflected_light(surface, bsdf, estimated_ambient(bsdf, inputs.occlusion));
+        colors.radiance = reflected_light(surface, bsdf, estimated_ambient(bsdf, inputs.occlusion));
+        if (has_feature(FEATURE_TRANSMISSION)) {
+            vec3 tint = bsdf.transmission * volume_transmittance(inputs.thickness);
+            colors.open = tint * plan_refraction(surface, inputs, bsdf.specular.frame[2], pixel, refraction);
+            colors.through = tint - colors.open;
+            mask |= LAYER_GLASS | (max3(colors.open) > 0.0 ? LAYER_REFRACTS : 0u);
+        }
     }
-    vec3 radiance = storable(light.radiance * alpha);
-    vec3 through = saturate(mix(vec3(1), light.through, alpha)), open = saturate(light.open * alpha);
-    if (has_feature(FEATURE_TRANSMISSION)) mask |= LAYER_GLASS;
+    colors = LayerColors(colors.radiance * alpha, mix(vec3(1), colors.through, alpha), colors.open * alpha);
 
     // The count goes on past the capacity, which tells the CPU how much room to make before it draws the frame again.
     uint index = atomicAdd(CounterBlock(frame.counters).at[0].layers, 1) + 1;
     if (index >= frame.layer_capacity) return;
     uint next = atomicExchange(Words(frame.layer_heads).at[pixel_index(pixel)], index);
-    Layers(frame.layers).at[index] =
-        Layer(next, gl_FragCoord.z, v_instance, packHalf2x16(radiance.rg), packHalf2x16(through.rg), packHalf2x16(open.rg),
-              packHalf2x16(vec2(radiance.b, through.b)), packHalf2x16(vec2(open.b, 0)) | mask << 16);
+    Layers(frame.layers).at[index] = make_layer(next, gl_FragCoord.z, v_instance, colors, mask);
+    refraction.layer = index;
+    if (has_feature(FEATURE_TRANSMISSION) && (mask & LAYER_REFRACTS) != 0) add_refraction(refraction);
 }

@@ -8,7 +8,7 @@ layout(set = SET_FRAME, binding = BIND_SHADOWS) uniform sampler2DArrayShadow sha
 
 DECLARE_BUFFER(PunctualLights, PunctualLight, 16);
 
-const float MAX_SHADOW_SLOPE = 3.0; // in texels of depth for each texel across
+const float MAX_SHADOW_SLOPE = 8.0; // in texels of depth for each texel across
 
 // A tent filter five texels wide, from nine bilinear comparisons (Castaño 2013). Each compares with the depth that the
 // receiver's own plane has there, so the bias need cover only one texel, however wide the filter.
@@ -20,7 +20,7 @@ float cascade_visibility(uint index, vec3 position, vec3 normal) {
     vec3 at = transform_point(cascade.to_map, position + normal * (cascade.texel_size * (0.5 + 1.5 * sine * sine)));
     if (min(at.x, at.y) < 0.0 || max(at.x, at.y) > frame.shadow_map_size) return 1.0;
     vec2 slope = n.xy * (cascade.texel_depth / max(-n.z, sine / MAX_SHADOW_SLOPE));
-    float depth = at.z - 0.5 * (abs(slope.x) + abs(slope.y)) - 0.25 * cascade.texel_depth;
+    float depth = at.z - min(0.5 * (abs(slope.x) + abs(slope.y)), 2.0 * cascade.texel_depth) - 0.25 * cascade.texel_depth;
 
     vec2 corner = floor(at.xy + 0.5), f = at.xy + 0.5 - corner;
     vec2 weights[3] = vec2[](4.0 - 3.0 * f, vec2(7), 1.0 + 3.0 * f);

@@ -19,7 +19,7 @@ void main() {
     barrier();
     for (uint i = gl_LocalInvocationIndex; i < GRID * GRID; i += GROUP) {
         uvec2 pixel = uvec2((vec2(i % GRID, i / GRID) + 0.5) / float(GRID) * picture_size());
-        Composite seen = composite_sample(pixel_contents(pixel), 0);
+        Composite seen = composite_sample(pixel_contents(pixel), 0, false);
         float stop = log2(max(max3(seen.radiance), 1e-30)) - LOWEST_STOP;
         if (stop > 0.0) atomicAdd(histogram[min(uint(stop * float(STEPS_PER_STOP)), BUCKETS - 1)], 1);
     }

@@ -10,7 +10,7 @@ const uint SLICES = 2;
 const uint STEPS = 6;
 const float REACH = 0.6;           // of the scene's radius
 const float MAX_SCREEN_REACH = 0.3; // of the picture's height
-const float THICKNESS = 0.7;       // how deep an occluder is taken to be, of its distance from the point
+const float THICKNESS = 1.0;       // how deep an occluder is taken to be, of its distance from the point
 const float FACET_ALLOWANCE = 0.03; // the sine below which a neighbour counts as the same surface
 
 float distance_at(ivec2 texel) { return Floats(frame.distances).at[half_index(texel)]; }
@@ -33,14 +33,14 @@ vec3 tangent_along(ivec2 texel, ivec2 axis, float distance) {
                                     : point_at(texel + axis, after) - point_at(texel, distance);
 }
 
-// Where a direction lies across the slice, from 0 to 1, in steps of equal cosine-weighted measure.
-float sector_of(vec3 offset, vec3 across, vec3 up, float side) {
-    vec2 flat_offset = vec2(dot(offset, across), dot(offset, up));
-    float sine = flat_offset.y > 0.0 ? flat_offset.x * inversesqrt(dot(flat_offset, flat_offset)) : side;
-    return 0.5 + 0.5 * sine;
+// The cosine-weighted solid angle that a slice sweeps from the view vector to a direction at this cosine from it, on one
+// side (Jimenez et al. 2016). `tilt` is the cosine and sine of the normal's own angle. The cubic fits t - sin t cos t.
+float swept_measure(float cosine, float side, vec2 tilt) {
+    float c = max(cosine, -side * tilt.y);
+    return side * tilt.x * (1.0 - c * c) + tilt.y * (0.5 * PI - c * (2.0 - (2.0 - 0.5 * PI) * c * c));
 }
 
-uint sectors_below(float position) { return position >= 1.0 ? ~0u : (1u << uint(position * 32.0)) - 1u; }
+uint sectors_below(float position) { return position >= 1.0 ? ~0u : (1u << uint(max(position, 0.0) * 32.0)) - 1u; }
 
 void main() {
     ivec2 texel = ivec2(gl_GlobalInvocationID.xy);
@@ -68,7 +68,9 @@ void main() {
         vec3 sideways = heading.x * normalize(frame.right) + heading.y * normalize(frame.down);
         vec3 axis = normalize(cross(sideways, to_eye));
         vec3 projected = normal - axis * dot(normal, axis);
-        vec3 up = normalize_or(projected, to_eye), across = cross(up, axis);
+        vec3 up = normalize_or(projected, to_eye);
+        vec2 tilt = vec2(max(dot(up, to_eye), 0.0), dot(up, cross(to_eye, axis)));
+        float start = swept_measure(-1.0, -1.0, tilt), total = max(swept_measure(-1.0, 1.0, tilt) - start, 1e-3);
 
         uint covered = 0;
         for (uint i = 0; i < 2 * STEPS; i++) {
@@ -80,12 +82,13 @@ void main() {
             vec3 front = (point_at(other, other_distance) - point) / footprint;
             float span = length(front);
             if (dot(front, normal) < FACET_ALLOWANCE * span) continue;
-            float depth = THICKNESS * min(span, reach);
-            float a = sector_of(front, across, up, side), b = sector_of(front - to_eye * depth, across, up, side);
+            vec3 back = front - to_eye * (THICKNESS * min(span, reach));
+            float a = (swept_measure(dot(front, to_eye) / span, side, tilt) - start) / total;
+            float b = (swept_measure(dot(normalize(back), to_eye), side, tilt) - start) / total;
             float dither = (stride - 0.5) / 32.0 + 1.0 / 64.0;
             covered |= sectors_below(max(a, b) + dither) & ~sectors_below(min(a, b) + dither);
         }
-        sum += length(projected) * vec2(1.0 - float(bitCount(covered)) / 32.0, 1);
+        sum += length(projected) * total * vec2(1.0 - float(bitCount(covered)) / 32.0, 1);
     }
     Words(frame.raw_occlusion).at[half_index(texel)] = pack_occlusion(stored, sum.x / sum.y);
 }

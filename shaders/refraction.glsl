@@ -1,82 +1,48 @@
-// What is seen through glass. Thin, smooth glass just tints the layers behind it. Rough or solid glass shows the
-// backdrop instead: a picture, with mips, of everything that is not glass.
+// Where the light through glass comes from. Thin, smooth glass just tints the layers behind it. Rough or solid glass
+// leaves a Refraction for refract.comp to look up.
 #ifndef REFRACTION_GLSL
 #define REFRACTION_GLSL
 
 #include "bsdf.glsl"
-#include "environment.glsl"
 
-layout(set = SET_FRAME, binding = BIND_BACKDROP) uniform sampler2D backdrop;
-
-const float BACKDROP_GAP = 0.2;   // how far behind the glass the backdrop is taken to lie, of the scene's radius
-const float SOLID_BLUR = 1.0;     // the width in radians over which a solid of alpha 1 spreads light
+const float BACKDROP_GAP = 0.2;   // how far behind the glass what it shows is taken to lie, of the scene's radius
 const float STRAIGHT_ANGLE = 0.5; // light that is turned by more radians than this misses the background
 
-// What comes through a surface, as Layer has it.
-struct Transmitted {
-    vec3 radiance;
-    vec3 through;
-    vec3 open;
+struct RefractedPath {
+    vec2 source;
+    vec3 beyond;
 };
 
-// A cubic B-spline from four bilinear reads (Sigg and Hadwiger 2005), which hides the blocks of a coarse mip.
-vec4 smooth_backdrop(vec2 uv, float level) {
-    vec2 size = max(floor(picture_size() / exp2(level)), 1.0);
-    vec2 at = uv * size - 0.5, f = fract(at), g = 1.0 - f;
-    vec2 w0 = g * g * g / 6.0, w3 = f * f * f / 6.0, w1 = 2.0 / 3.0 - f * f * (1.0 - 0.5 * f);
-    vec2 low = w0 + w1;
-    vec2 a = (at - f - 0.5 + w1 / low) / size, b = (at - f + 1.5 + w3 / (1.0 - low)) / size;
-    return mix(mix(textureLod(backdrop, b, level), textureLod(backdrop, vec2(a.x, b.y), level), low.x),
-               mix(textureLod(backdrop, vec2(b.x, a.y), level), textureLod(backdrop, a, level), low.x), low.y);
-}
-
-vec4 blurred_backdrop(vec2 uv, float pixels) {
-    float level = log2(clamp(pixels, 1.0, max(picture_size().x, picture_size().y))), lower = floor(level);
-    vec4 finer = lower == 0.0 ? textureLod(backdrop, uv, 0.0) : smooth_backdrop(uv, lower);
-    return mix(finer, smooth_backdrop(uv, lower + 1.0), level - lower);
-}
-
-// The radiance along one refracted path, and in alpha the share of it that is the plain background.
-vec4 look_through(Surface surface, vec3 normal, float thickness, float ior, float roughness, float blur) {
+RefractedPath refracted_path(Surface surface, vec3 normal, float thickness, float ior) {
     vec3 straight = -direction_to_eye(surface.position);
     vec3 inside = straight, beyond = straight;
     if (has_feature(FEATURE_VOLUME)) {
         inside = normalize_or(refract(straight, normal, 1.0 / max(ior, 1.0)), straight);
         // The far side is unknown. A rounded solid turns the ray as much again on the way out, and a slab turns it back.
         float rounded = saturate(thickness * sqrt(surface.normal_variance) / pixel_footprint(view_distance(surface.position)));
-        beyond = normalize(mix(straight, reflect(-straight, inside), rounded));
+        beyond = normalize_or(mix(straight, reflect(-straight, inside), rounded), straight);
     }
     vec3 clip = clip_xyw(surface.position + inside * thickness);
-    vec4 seen = blurred_backdrop(clip.xy / max(clip.z, 1e-30) * 0.5 + 0.5, blur);
-
-    // With no sky, the background is as a card behind the model: only light that carries straight on comes from it.
-    float turned = length(beyond - straight) + square(roughness);
-    float from_card = has_option(OPTION_SKY) ? 0.0 : exp(-square(turned / STRAIGHT_ANGLE));
-    vec3 sky = environment_specular(beyond, roughness);
-    return vec4(seen.rgb + (1.0 - seen.a) * (1.0 - from_card) * sky, (1.0 - seen.a) * from_card);
+    return RefractedPath(clip.xy / max(clip.z, 1e-30) * 0.5 + 0.5, beyond);
 }
 
-Transmitted transmitted_light(Surface surface, Inputs inputs, Bsdf bsdf) {
-    vec3 tint = bsdf.transmission * volume_transmittance(inputs.thickness);
-    vec3 normal = bsdf.specular.frame[2];
+// Returns the share of the transmitted light that must be looked up. The rest comes straight from behind.
+float plan_refraction(Surface surface, Inputs inputs, vec3 normal, uvec2 pixel, out Refraction refraction) {
     float roughness = transmission_roughness(inputs.roughness);
     float gap = BACKDROP_GAP * frame.scene_radius + inputs.thickness;
-    float blur = SOLID_BLUR * square(roughness) * gap / pixel_footprint(view_distance(surface.position));
-    float refracted = has_feature(FEATURE_VOLUME) ? 1.0 : saturate(blur - 1.0);
-    Transmitted result = Transmitted(vec3(0), tint * (1.0 - refracted), vec3(0));
-    if (refracted == 0.0) return result;
-
-    // Dispersion gives red, green and blue each their own index.
+    float blur = square(roughness) * gap / pixel_footprint(view_distance(surface.position));
     float ior = material.ior == 0.0 ? 1e3 : material.ior;
-    uint paths = has_feature(FEATURE_DISPERSION) && has_feature(FEATURE_VOLUME) ? 3u : 1u;
-    for (uint i = 0; i < paths; i++) {
-        float spread = paths == 1 ? 0.0 : (float(i) - 1.0) * 0.025 * material.dispersion * (ior - 1.0);
-        vec3 share = tint * refracted * (paths == 1 ? vec3(1) : vec3(equal(uvec3(i), uvec3(0, 1, 2))));
-        vec4 seen = look_through(surface, normal, inputs.thickness, ior + spread, roughness, blur);
-        result.radiance += share * seen.rgb;
-        result.open += share * seen.a;
-    }
-    return result;
+    RefractedPath green = refracted_path(surface, normal, inputs.thickness, ior), blue = green;
+    if (has_feature(FEATURE_DISPERSION))
+        blue = refracted_path(surface, normal, inputs.thickness, ior + 0.025 * material.dispersion * (ior - 1.0));
+
+    // With no sky, the background is as a card behind the model: only light that carries straight on comes from it.
+    float turned = length(green.beyond + direction_to_eye(surface.position)) + square(roughness);
+    float from_card = has_option(OPTION_SKY) ? 0.0 : exp(-square(turned / STRAIGHT_ANGLE));
+    refraction = Refraction(0, pixel.x | pixel.y << 16, packUnorm2x16(green.source), packHalf2x16(blue.source - green.source),
+                            packHalf2x16(vec2(min(blur, HALF_MAX), from_card)), pack_normal(green.beyond),
+                            pack_normal(blue.beyond), roughness);
+    return has_feature(FEATURE_VOLUME) ? 1.0 : saturate(blur - 1.0);
 }
 
 #endif

@@ -77,7 +77,7 @@ void main() {
 
     vec3 color = vec3(0), open = vec3(0);
     for (uint i = 0; i < count; i++) {
-        Composite seen = composite_sample(contents, i);
+        Composite seen = composite_sample(contents, i, false);
         if (has_option(OPTION_SKY)) seen = Composite(seen.radiance + seen.open * sky, vec3(0), false);
         seen.radiance *= exposure;
         seen = to_display(seen);

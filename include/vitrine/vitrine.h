@@ -83,9 +83,9 @@ typedef struct vt_context_desc {
     const char* device;    /* an index from vt_list_devices or a part of a name; default: the best GPU, else software */
     const char* cache_dir; /* default: $VITRINE_CACHE_DIR, else $XDG_CACHE_HOME/vitrine, else ~/.cache/vitrine */
     bool no_cache;
-    bool no_device; /* models can be loaded and described, but nothing can be drawn */
-    bool windows;   /* targets may be windows */
-    bool validate;  /* run Vulkan's validation layers; a finding goes to standard error and fails the next wait */
+    bool no_device;  /* models can be loaded and described, but nothing can be drawn */
+    bool windows;    /* targets may be windows */
+    bool validate;   /* run Vulkan's validation layers; a finding goes to standard error and fails the next wait */
     vt_trace* trace; /* where to record the context's work; default: nowhere */
 } vt_context_desc;
 
@@ -272,8 +272,8 @@ typedef struct vt_camera {
 } vt_camera;
 
 /* The direction from which a model is framed unless one is given. */
-#define VT_DEFAULT_AZIMUTH 25.0
-#define VT_DEFAULT_ELEVATION 15.0
+#define VT_DEFAULT_AZIMUTH 28.0
+#define VT_DEFAULT_ELEVATION 20.0
 
 typedef struct vt_framing {
     uint32_t struct_size;

@@ -154,18 +154,34 @@ struct Layer {
     uint order; // settles equal depths
     uint radiance_rg;
     uint through_rg; // the share of the layers behind that shows
-    uint open_rg;    // the share of the background that shows, whatever lies behind
+    uint open_rg;    // the share of the background that shows, whatever lies behind; until refract.comp, the refracted
+                     // share
     uint radiance_through_b;
     uint open_b_mask; // the high half has the covered samples and LAYER_GLASS
 };
 
 SHARED_CONST uint LAYER_GLASS = 1u << 4;
+SHARED_CONST uint LAYER_REFRACTS = 1u << 5;
+
+// Where the light of a rough or solid glass layer comes from. It is looked up once every layer is known.
+struct Refraction {
+    uint layer;
+    uint pixel;      // x and y, 16 bits each
+    uint source;     // on the screen, as two unorms
+    uint dispersion; // how much further off blue's source is, and nearer red's, as two halves
+    uint blur_card;  // halves: a width in pixels, and the share of any open sky that is the plain background
+    uint beyond;     // the direction in which the sky is seen, packed as a normal
+    uint beyond_blue;
+    float roughness;
+};
 
 // Words that shaders count in and the CPU may read back.
 struct Counters {
     uint layers;
     uint fragments;
     float metered_exposure;
+    uint refractions;
+    uint refraction_groups[3]; // an indirect dispatch
     uint unused;
 };
 
@@ -247,6 +263,8 @@ struct Frame {
     Address occlusion;
     Address layer_heads;
     Address layers;
+    Address refractions;
+    Address hidden_glass; // for each pixel, whether an opaque surface hides glass there
     Address counters;
     Tracing tracing;
 

@@ -14,11 +14,11 @@ struct Softbox {
 };
 
 constexpr Softbox SOFTBOXES[] = {
-    {-42, 28, 40, 32, 4.2f},  // key
-    {58, 12, 34, 50, 1.9f},   // fill
+    {-42, 28, 40, 32, 2.9f},  // key
+    {58, 12, 34, 50, 1.6f},   // fill
     {148, 20, 18, 56, 4.2f},  // rim
     {-122, 14, 20, 52, 2.9f}, // second rim
-    {10, 80, 46, 38, 2.8f},   // top
+    {10, 80, 46, 38, 1.9f},   // top
     {-8, -30, 64, 24, 0.5f},  // a card that lifts the shadows in front
     {-170, -26, 48, 22, 0.4f} // and one behind
 };

@@ -53,6 +53,11 @@ bool image_layer_view(Device* device, const Image& image, u32 layer, VkImageView
                        error);
 }
 
+bool image_top_view(Device* device, const Image& image, VkImageView* view, Error* error) {
+    return create_view(device, image, image.desc.type, {image_range(image).aspectMask, 0, 1, 0, image.desc.layers},
+                       view, error);
+}
+
 VkImageSubresourceRange image_range(const Image& image) {
     const bool is_depth = image.desc.usage & VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
     return {VkImageAspectFlags(is_depth ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT), 0, image.desc.levels,
@@ -77,10 +82,10 @@ void image_transition(const Device& device, VkCommandBuffer commands, VkImage im
     device.vk.CmdPipelineBarrier2(commands, &info);
 }
 
-void image_blit(const Device& device, VkCommandBuffer commands, BlitSide from, BlitSide to) {
-    const VkImageBlit region = {{VK_IMAGE_ASPECT_COLOR_BIT, from.level, 0, 1},
+void image_blit(const Device& device, VkCommandBuffer commands, BlitSide from, BlitSide to, u32 layers) {
+    const VkImageBlit region = {{VK_IMAGE_ASPECT_COLOR_BIT, from.level, 0, layers},
                                 {{}, {i32(from.width), i32(from.height), 1}},
-                                {VK_IMAGE_ASPECT_COLOR_BIT, to.level, 0, 1},
+                                {VK_IMAGE_ASPECT_COLOR_BIT, to.level, 0, layers},
                                 {{}, {i32(to.width), i32(to.height), 1}}};
     const bool scales = from.width != to.width || from.height != to.height;
     device.vk.CmdBlitImage(commands, from.image, from.layout, to.image, to.layout, 1, &region,

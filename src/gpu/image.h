@@ -28,7 +28,8 @@ struct Image {
 // The GPU must be done with it. A zeroed image is allowed.
 void image_destroy(Device* device, Image* image);
 
-// A view of one layer's largest level, which the caller destroys.
+// Views that the caller destroys: of one layer's largest level, and of every layer's.
+[[nodiscard]] bool image_top_view(Device* device, const Image& image, VkImageView* view, Error* error);
 [[nodiscard]] bool image_layer_view(Device* device, const Image& image, u32 layer, VkImageView* view, Error* error);
 
 VkImageSubresourceRange image_range(const Image& image);
@@ -52,6 +53,6 @@ struct BlitSide {
 };
 
 // Scales all of one level onto all of another.
-void image_blit(const Device& device, VkCommandBuffer commands, BlitSide from, BlitSide to);
+void image_blit(const Device& device, VkCommandBuffer commands, BlitSide from, BlitSide to, u32 layers = 1);
 
 } // namespace vt

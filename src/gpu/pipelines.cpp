@@ -42,6 +42,9 @@ VkResult create_graphics(const Pipelines& pipelines, const PipelineKey& key, con
     const VkPipelineRasterizationStateCreateInfo raster = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
         .depthClampEnable = recipe.clamps_depth,
+        .depthBiasEnable = recipe.biases_depth,
+        .depthBiasConstantFactor = 16,
+        .depthBiasSlopeFactor = 0.05f,
         .lineWidth = 1};
     const VkPipelineMultisampleStateCreateInfo multisample = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,

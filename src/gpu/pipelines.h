@@ -21,6 +21,7 @@ struct PipelineRecipe {
     VkCompareOp depth_test;
     bool writes_depth;
     bool clamps_depth;
+    bool biases_depth; // up by more than rounding, so that a decal passes on the surface that it lies on
 };
 
 struct PipelineKey {

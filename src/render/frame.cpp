@@ -7,9 +7,6 @@
 namespace vt {
 namespace {
 
-// Shaders find a layer by a 32-bit offset.
-constexpr u64 MAX_LAYERS = (2 * GIB - MIB) / sizeof(Layer);
-
 void record_passes(Recording* frame) {
     const bool is_traced = has_option(*frame, OPTION_TRACED);
     const bool starts_tracing = frame->step.rows.count > 0 && frame->step.rows.first == 0 && frame->step.rays == 0;
@@ -57,6 +54,8 @@ const Counters* record_frame(Recording* frame) {
     record_clear(frame, buffers.counters);
     record_clear(frame, frame->scene->buffers.bins);
     if (frame->needs.layer_heads) record_clear(frame, buffers.layer_heads);
+
+    if (frame->needs.backdrop) record_clear(frame, buffers.hidden_glass);
 
     record_passes(frame);
     if (!frame->needs.layers || !frame->step.makes_picture) return nullptr;

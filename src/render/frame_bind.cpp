@@ -29,6 +29,8 @@ void set_addresses(Recording* frame) {
     constants.layer_heads = target.layer_heads.address;
     constants.counters = target.counters.address;
     constants.layers = frame->target->layers.span.address;
+    constants.refractions = frame->target->refractions.span.address;
+    constants.hidden_glass = target.hidden_glass.address;
     constants.layer_capacity = u32(frame->target->layers.span.size / sizeof(Layer));
 }
 

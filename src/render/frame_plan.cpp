@@ -9,6 +9,7 @@ namespace vt {
 namespace {
 
 constexpr f32 SUN_LUX = 2;
+constexpr f32 MAX_EXPOSED_EMISSION = 1024;
 constexpr f32 GROUND_REACH = 4; // in radii of the model
 
 void plan_camera(Recording* frame, const ViewMatrices& matrices) {
@@ -88,6 +89,8 @@ f32 guess_exposure(const Recording& frame) {
         const f32 distance = light.directional ? 1 : max(length(light.position - center), frame.constants.scene_radius);
         radiance += max_component(light.intensity) / (PI * distance * distance);
     }
+    for (const Material& material : frame.scene->pose->materials)
+        radiance = max(radiance, max_component(material.emissive) * material.emissive_strength / MAX_EXPOSED_EMISSION);
     return radiance > 1e-20f && radiance < 1e20f ? 1 / radiance : 1;
 }
 

@@ -5,25 +5,28 @@
 namespace vt {
 namespace {
 
-void add_layers(Recording* frame, Coverage coverage) {
+void draw_layers(Recording* frame) {
     const RasterPass pass = camera_pass(*frame, nullptr);
     raster_begin(frame, pass);
-    draw_batches(frame, Program::Layer, coverage);
+    draw_batches(frame, Program::Layer, Coverage::Blended);
+    draw_batches(frame, Program::Layer, Coverage::Glass);
+    if (frame->needs.backdrop) draw_batches(frame, Program::HiddenGlass, Coverage::Glass);
     raster_end(frame, pass);
-    end_pass(frame, coverage == Coverage::Glass ? "glass" : "blend");
+    end_pass(frame, "layers");
     dispatch_pixels(frame, Program::SortLayers, pass.width, pass.height);
     end_pass(frame, "sort");
 }
 
 void make_backdrop(Recording* frame) {
     const Image& image = frame->target->backdrop;
+    image_transition(*frame->device, frame->commands, image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
     dispatch_pixels(frame, Program::Backdrop, image.desc.width, image.desc.height);
     auto side = [&](u32 level) -> BlitSide {
         return {image.handle, VK_IMAGE_LAYOUT_GENERAL, level, mip_size(image.desc.width, level),
                 mip_size(image.desc.height, level)};
     };
     for (u32 level = 1; level < image.desc.levels; level++) {
-        image_blit(*frame->device, frame->commands, side(level - 1), side(level));
+        image_blit(*frame->device, frame->commands, side(level - 1), side(level), image.desc.layers);
         record_barrier(frame);
     }
     end_pass(frame, "backdrop");
@@ -32,13 +35,11 @@ void make_backdrop(Recording* frame) {
 } // namespace
 
 void pass_layers(Recording* frame) {
-    if (frame->needs.backdrop)
-        image_transition(*frame->device, frame->commands, frame->target->backdrop, VK_IMAGE_LAYOUT_UNDEFINED,
-                         VK_IMAGE_LAYOUT_GENERAL);
-    if (frame->scene->list.has_blended) add_layers(frame, Coverage::Blended);
+    draw_layers(frame);
     if (!frame->needs.backdrop) return;
     make_backdrop(frame);
-    add_layers(frame, Coverage::Glass);
+    dispatch_indirect(frame, Program::Refract, frame->target->buffers.counters, offsetof(Counters, refraction_groups));
+    end_pass(frame, "refract");
 }
 
 } // namespace vt

@@ -112,6 +112,12 @@ void dispatch_list(Recording* frame, Program program, u32 groups) {
     if (groups) dispatch(frame, program, min(groups, GROUPS_PER_ROW), div_ceil(groups, GROUPS_PER_ROW));
 }
 
+void dispatch_indirect(Recording* frame, Program program, const GpuSpan& arguments, u64 offset) {
+    if (bind_program(frame, program, {.options = frame->options}))
+        frame->device->vk.CmdDispatchIndirect(frame->commands, arguments.buffer, arguments.offset + offset);
+    record_barrier(frame);
+}
+
 void dispatch_bins(Recording* frame, Program program) {
     const Slice<Batch> batches = frame->scene->list.batches;
     const GpuSpan& bins = frame->scene->buffers.bins;

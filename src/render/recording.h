@@ -49,6 +49,8 @@ void end_pass(Recording* frame, const char* name);
 // Each dispatch is followed by a barrier.
 void dispatch_pixels(Recording* frame, Program program, u32 width, u32 height);
 void dispatch_list(Recording* frame, Program program, u32 groups);
+// `arguments` holds the size of the dispatch.
+void dispatch_indirect(Recording* frame, Program program, const GpuSpan& arguments, u64 offset);
 // One indirect dispatch for each opaque or masked batch, over its bin of fragments.
 void dispatch_bins(Recording* frame, Program program);
 

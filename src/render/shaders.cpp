@@ -35,6 +35,9 @@ constexpr u32 DISTANCES_COMP[] = {
 constexpr u32 FORWARD_FRAG[] = {
 #include "spirv/forward.frag.inc"
 };
+constexpr u32 HIDDEN_GLASS_FRAG[] = {
+#include "spirv/hidden_glass.frag.inc"
+};
 constexpr u32 IDS_FRAG[] = {
 #include "spirv/ids.frag.inc"
 };
@@ -52,6 +55,9 @@ constexpr u32 OVERDRAW_FRAG[] = {
 };
 constexpr u32 PLAN_BINS_COMP[] = {
 #include "spirv/plan_bins.comp.inc"
+};
+constexpr u32 REFRACT_COMP[] = {
+#include "spirv/refract.comp.inc"
 };
 constexpr u32 RESOLVE_COMP[] = {
 #include "spirv/resolve.comp.inc"
@@ -139,9 +145,16 @@ constexpr Row ROWS[] = {
     compute(Program::FilterTraced, slice_of(FILTER_TRACED_COMP), 0),
     {Program::Shade, {slice_of(SHADE_COMP)}, OPAQUE},
     {Program::Forward, tested(SURFACE, slice_of(FORWARD_FRAG), HDR_FORMAT, VK_COMPARE_OP_EQUAL), OPAQUE},
-    {Program::Layer, tested(SURFACE, slice_of(LAYER_FRAG), NO_COLOR, VK_COMPARE_OP_GREATER_OR_EQUAL), TRANSPARENT},
+    {Program::Layer,
+     {.vertex = SURFACE,
+      .fragment = slice_of(LAYER_FRAG),
+      .depth_test = VK_COMPARE_OP_GREATER_OR_EQUAL,
+      .biases_depth = true},
+     TRANSPARENT},
     compute(Program::SortLayers, slice_of(SORT_LAYERS_COMP), 0),
+    {Program::HiddenGlass, tested(PLACE, slice_of(HIDDEN_GLASS_FRAG), NO_COLOR, VK_COMPARE_OP_LESS), POSITIONS},
     compute(Program::Backdrop, slice_of(BACKDROP_COMP), COMPOSITING),
+    compute(Program::Refract, slice_of(REFRACT_COMP), 0),
     compute(Program::Meter, slice_of(METER_COMP), COMPOSITING),
     compute(Program::Resolve, slice_of(RESOLVE_COMP), ~(OPTION_LIGHTS | OPTION_INSTANCED)),
 };

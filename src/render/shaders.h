@@ -36,7 +36,9 @@ enum class Program : u32 {
     Forward,
     Layer,
     SortLayers,
+    HiddenGlass,
     Backdrop,
+    Refract,
     Meter,
     Resolve,
     Count

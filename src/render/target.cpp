@@ -35,8 +35,8 @@ void release_sized_parts(Device* device, Target* target) {
     release_shadow_maps(device, &target->shadows);
     gpu_arena_release(device, &target->image_memory, 0);
     gpu_arena_release(device, &target->buffer_memory, 0);
-    GpuBuffer* buffers[] = {&target->layers, &target->guides, &target->traced_means, &target->traced_filtered,
-                            &target->readback};
+    GpuBuffer* buffers[] = {&target->layers,       &target->refractions,     &target->guides,
+                            &target->traced_means, &target->traced_filtered, &target->readback};
     for (GpuBuffer* buffer : buffers) gpu_buffer_release(device, buffer);
     target->convergence = {};
     target->buffers = {};
@@ -56,22 +56,36 @@ bool prepare_shadow_maps(Device* device, ShadowMaps* maps, u32 size, u32 count, 
 }
 
 bool prepare_images(Device* device, Target* target, const TargetNeeds& needs, Error* error) {
-    auto prepare = [&](bool is_needed, Image* image, VkFormat format, VkImageUsageFlags usage, u32 samples,
-                       u32 levels = 1) {
+    auto prepare = [&](bool is_needed, Image* image, const ImageDesc& desc) {
         if (!is_needed || image->view) return true;
         image_destroy(device, image);
-        return image_create(device, &target->image_memory,
-                            {format, target->width, target->height, usage, levels, 1, samples}, image, error);
+        return image_create(device, &target->image_memory, desc, image, error);
     };
-    const u32 mips = floor_log2(max(target->width, target->height)) + 1;
-    return prepare(true, &target->picture, VK_FORMAT_R8G8B8A8_UNORM, PICTURE_USAGE, 1) &&
-           prepare(true, &target->depth, DEPTH_FORMAT, DEPTH_USAGE, target->samples) &&
-           prepare(needs.ids, &target->ids, ID_FORMAT, COLOR_USAGE, target->samples) &&
-           prepare(needs.forward, &target->forward, HDR_FORMAT, COLOR_USAGE, target->samples) &&
-           prepare(needs.backdrop, &target->backdrop, HDR_FORMAT, PICTURE_USAGE | TEXTURE_USAGE, 1, mips) &&
+    const u32 width = target->width;
+    const u32 height = target->height;
+    const ImageDesc backdrop = {HDR_FORMAT,
+                                width,
+                                height,
+                                PICTURE_USAGE | TEXTURE_USAGE,
+                                floor_log2(max(width, height)) + 1,
+                                2,
+                                1,
+                                VK_IMAGE_VIEW_TYPE_2D_ARRAY};
+    return prepare(true, &target->picture, {VK_FORMAT_R8G8B8A8_UNORM, width, height, PICTURE_USAGE}) &&
+           prepare(true, &target->depth, {DEPTH_FORMAT, width, height, DEPTH_USAGE, 1, 1, target->samples}) &&
+           prepare(needs.ids, &target->ids, {ID_FORMAT, width, height, COLOR_USAGE, 1, 1, target->samples}) &&
+           prepare(needs.forward, &target->forward, {HDR_FORMAT, width, height, COLOR_USAGE, 1, 1, target->samples}) &&
+           prepare(needs.backdrop, &target->backdrop, backdrop) &&
            (!needs.backdrop || target->backdrop_top ||
-            image_layer_view(device, target->backdrop, 0, &target->backdrop_top, error)) &&
+            image_top_view(device, target->backdrop, &target->backdrop_top, error)) &&
            prepare_shadow_maps(device, &target->shadows, target_shadow_map_size(*target), needs.shadow_maps, error);
+}
+
+bool prepare_layers(Device* device, Target* target, const TargetNeeds& needs, Error* error) {
+    static_assert(sizeof(Refraction) == sizeof(Layer));
+    const u64 size = min(max(target->layers_wanted, 2 * target_pixels(*target)), MAX_LAYERS) * sizeof(Layer);
+    return (!needs.layers || gpu_buffer_reserve(device, &target->layers, size, error)) &&
+           (!needs.backdrop || gpu_buffer_reserve(device, &target->refractions, size, error));
 }
 
 bool prepare_buffers(Device* device, Target* target, const TargetNeeds& needs, Error* error) {
@@ -89,8 +103,8 @@ bool prepare_buffers(Device* device, Target* target, const TargetNeeds& needs, E
            prepare(needs.occlusion, &buffers.raw_occlusion, half_pixels * sizeof(u32)) &&
            prepare(needs.occlusion, &buffers.occlusion, half_pixels * sizeof(u32)) &&
            prepare(needs.layer_heads, &buffers.layer_heads, pixels * sizeof(u32)) &&
-           (!needs.layers ||
-            gpu_buffer_reserve(device, &target->layers, max(target->layers_wanted, 2 * pixels) * sizeof(Layer), error));
+           prepare(needs.backdrop, &buffers.hidden_glass, pixels * sizeof(u32)) &&
+           prepare_layers(device, target, needs, error);
 }
 
 bool prepare_tracing(Device* device, Target* target, u64 lobes, Error* error) {

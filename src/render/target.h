@@ -9,6 +9,8 @@ namespace vt {
 
 inline constexpr u32 MAX_TARGET_SIDE = 16384; // a fragment's coordinates have 14 bits
 
+inline constexpr u64 MAX_LAYERS = (2 * GIB - MIB) / sizeof(Layer); // shaders find a layer by a 32-bit offset
+
 struct ShadowMaps {
     GpuArena memory;
     Image image;
@@ -26,6 +28,7 @@ struct TargetBuffers {
     GpuSpan raw_occlusion;
     GpuSpan occlusion;
     GpuSpan layer_heads;
+    GpuSpan hidden_glass;
 };
 
 // How far high quality has got with the picture that the target was last asked for.
@@ -54,6 +57,7 @@ struct Target {
     GpuArena buffer_memory;
     TargetBuffers buffers;
     GpuBuffer layers;
+    GpuBuffer refractions;
     u64 layers_wanted;
     GpuBuffer guides;
     GpuBuffer traced_means;

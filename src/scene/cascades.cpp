@@ -5,12 +5,13 @@
 namespace vt {
 namespace {
 
-// Pixels that a texel may span at the nearest point that a cascade serves. That point is the corner of a box, and what
-// is really there lies further off, where it comes to about one.
-constexpr f64 PIXELS_PER_TEXEL = 2;
+// Pixels that a texel may span at the nearest point that a cascade serves. For a map of the whole scene that point is
+// the corner of a box, and what is really there lies further off, where it comes to about one.
+constexpr f64 WHOLE_SCENE_PIXELS_PER_TEXEL = 2;
+constexpr f64 PIXELS_PER_TEXEL = 1;
 constexpr f64 WORTH_A_CASCADE = 1.25;  // the gain in sharpness that justifies more cascades
 constexpr f64 DEPTH_RATIO_LIMIT = 400; // what is nearer than the far end by more than this has no say in the splits
-constexpr f64 BLEND_SHARE = 0.1;       // of a cascade's depth
+constexpr f64 BLEND_SHARE = 0.3;       // of a cascade's depth
 constexpr f64 STEPS_PER_OCTAVE = 4;    // of sizes and depths, which change in steps so that shadows hold still
 
 // The points where dot(normal, point) <= limit.
@@ -235,6 +236,7 @@ Layout choose_layout(const Fitter& fitter, const View& view, Interval visible) {
     if (!(interval_size(visible) > 0)) return layouts[0];
     const Interval spread = split_spread(view, visible);
     f64 best = layouts[0].coarseness = pixels_per_texel(fitter, layouts[0].windows[0], max(visible.low, spread.low));
+    if (best <= WHOLE_SCENE_PIXELS_PER_TEXEL) return layouts[0];
     u32 count = 0;
     while (best > PIXELS_PER_TEXEL && count < MAX_CASCADES) {
         count++;

@@ -152,7 +152,7 @@ TEST_F(Environments, WhiteAndNoneAreExact) {
 TEST_F(Environments, TheStudioIsGreyWellExposedAndTrulyFiltered) {
     ASSERT_TRUE(environment_load(&environment, &arena, "studio", nullptr, pool, &error));
     const std::vector<Texel> sphere = read_level(environment, environment.radiance, 0);
-    EXPECT_LT(relative_error(mean_radiance(sphere), {0.7, 0.7, 0.7}), 0.05);
+    EXPECT_LT(relative_error(mean_radiance(sphere), {0.64, 0.64, 0.64}), 0.05);
     for (const Texel& texel : read_level(environment, environment.diffuse, 0))
         ASSERT_TRUE(texel.radiance.x > 0.25 && texel.radiance.x < 1.25) << texel.radiance.x;
     expect_filtered(environment, sphere, 1, 0.04);
