@@ -9,8 +9,10 @@ namespace vt {
 // Nodes in one piece of parallel work, and the largest subtree that one thread takes whole.
 inline constexpr u32 RIG_NODE_GRAIN = 512;
 inline constexpr u32 RIG_PLACEMENT_GRAIN = 64;
+inline constexpr u32 RIG_LOOKAHEAD = 24; // nodes
 
 struct RigNode {
+    u32 parent;       // as in the model, whose nodes are too large to go through for this alone
     u32 subtree;      // its size, this node included
     u32 first_weight; // into Rig::weights, or NONE
     u32 skin;         // into Rig::skins, or NONE
@@ -114,6 +116,13 @@ void rig_plan(Pose* pose, u32 animation, u32 previous);
 void rig_plan_everything(Pose* pose);
 
 void rig_update(Pose* pose, f32 time, Pool* pool);
+
+// For a pass over all of a model's nodes. The hardware's prefetcher stops at the end of each page.
+inline void rig_prefetch_node(const Model& model, usize index) {
+    if (index >= model.nodes.count) return;
+    __builtin_prefetch(&model.nodes[index]);
+    __builtin_prefetch(&model.nodes[index].translation);
+}
 
 inline bool rig_is_mirrored(const Transform& transform) {
     return daffine_determinant(transform_to_daffine(transform)) < 0;

@@ -34,11 +34,12 @@ bool order_nodes(Rig* rig, const Model& model, Arena* arena) {
     u32 first_root = NONE;
     for (u32 node = 0; node < count; node++) first_child[node] = NONE;
     for (u32 node = count; node-- > 0;) {
+        rig_prefetch_node(model, usize(node) - RIG_LOOKAHEAD);
         const u32 parent = model.nodes[node].parent;
         u32* first = parent == NONE ? &first_root : &first_child[parent];
         next_sibling[node] = *first;
         *first = node;
-        rig->nodes[node] = {.subtree = 1, .first_weight = NONE, .skin = NONE};
+        rig->nodes[node] = {.parent = parent, .subtree = 1, .first_weight = NONE, .skin = NONE};
     }
     for (u32 node = first_root; node != NONE;) {
         rig->order.data[rig->order.count++] = node;
@@ -46,12 +47,12 @@ bool order_nodes(Rig* rig, const Model& model, Arena* arena) {
             node = first_child[node];
             continue;
         }
-        while (next_sibling[node] == NONE && model.nodes[node].parent != NONE) {
-            const u32 parent = model.nodes[node].parent;
+        while (next_sibling[node] == NONE && rig->nodes[node].parent != NONE) {
+            const u32 parent = rig->nodes[node].parent;
             rig->nodes[parent].subtree += rig->nodes[node].subtree;
             node = parent;
         }
-        const u32 parent = model.nodes[node].parent;
+        const u32 parent = rig->nodes[node].parent;
         if (parent != NONE) rig->nodes[parent].subtree += rig->nodes[node].subtree;
         node = next_sibling[node];
     }
@@ -61,7 +62,7 @@ bool order_nodes(Rig* rig, const Model& model, Arena* arena) {
 void mark_scene(Rig* rig, const Model& model, u32 scene) {
     for (u32 root : model_range(model.numbers, model.scenes[scene].nodes)) rig->nodes[root].in_scene = true;
     for (u32 node : rig->order) {
-        const u32 parent = model.nodes[node].parent;
+        const u32 parent = rig->nodes[node].parent;
         if (parent != NONE && rig->nodes[parent].in_scene) rig->nodes[node].in_scene = true;
     }
 }
@@ -91,6 +92,7 @@ Totals assign_runs(Rig* rig, const Model& model, u32* skin_runs, u64* mesh_place
     for (usize index = 0; index < model.nodes.count; index++) {
         const Node& node = model.nodes[index];
         RigNode& state = rig->nodes[index];
+        rig_prefetch_node(model, index + RIG_LOOKAHEAD);
         if (!state.in_scene) continue;
         totals.lights += node.light != NONE;
         totals.cameras += node.camera != NONE;
@@ -180,6 +182,7 @@ void list_contents(Pose* pose, Placement* placements, u64* cursors) {
     for (u32 index = 0; index < model.nodes.count; index++) {
         const Node& node = model.nodes[index];
         const RigNode& state = rig->nodes[index];
+        rig_prefetch_node(model, usize(index) + RIG_LOOKAHEAD);
         if (!state.in_scene) continue;
         if (node.light != NONE) rig->light_nodes.data[rig->light_nodes.count++] = index;
         if (node.camera != NONE) rig->cameras[pose->cameras.count++] = {.index = node.camera, .node = index};

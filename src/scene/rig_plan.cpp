@@ -34,7 +34,7 @@ void link_channels(Plan* plan, const Model& model, Slice<const Animation> animat
     }
 }
 
-void list_nodes(Rig* rig, const Model& model) {
+void list_nodes(Rig* rig) {
     Plan* plan = &rig->plan;
     plan->trunk.count = plan->branches.count = plan->batch_ends.count = plan->morphing_nodes.count = 0;
     usize batch_start = 0;
@@ -44,8 +44,7 @@ void list_nodes(Rig* rig, const Model& model) {
         RigNode& node = rig->nodes[index];
         if (node.first_weight != NONE && plan->weights[index].moving) push(&plan->morphing_nodes, index);
         node.moving = plan->transforms[index].moving;
-        if (const u32 parent = node.moving ? NONE : model.nodes[index].parent; parent != NONE)
-            node.moving = rig->nodes[parent].moving;
+        if (!node.moving && node.parent != NONE) node.moving = rig->nodes[node.parent].moving;
         if (!node.moving) continue;
         if (node.subtree > RIG_NODE_GRAIN) {
             push(&plan->trunk, index);
@@ -92,7 +91,7 @@ void list_moving(const Pose& pose) {
     const Model& model = *pose.model;
     Rig* rig = pose.rig;
     Plan* plan = &rig->plan;
-    list_nodes(rig, model);
+    list_nodes(rig);
     list_skins(rig, model);
     list_placements(pose);
 

@@ -9,6 +9,7 @@ namespace {
 
 // A placement that reaches further is hidden, which keeps infinities out of all that follows.
 constexpr f32 LARGEST_COORDINATE = 1e30f;
+constexpr usize PLACEMENT_LOOKAHEAD = 8;
 
 struct Update {
     const Model& model;
@@ -72,8 +73,11 @@ void update_nodes(const Update& update, Pool* pool) {
     const Plan& plan = update.rig->plan;
     for (u32 node : plan.trunk) update_node(update, node);
     parallel_for(pool, Priority::High, plan.batch_ends.count, 1, [&](usize batch, usize) {
-        for (u32 at = batch == 0 ? 0 : plan.batch_ends[batch - 1]; at < plan.batch_ends[batch]; at++)
+        for (u32 at = batch == 0 ? 0 : plan.batch_ends[batch - 1]; at < plan.batch_ends[batch]; at++) {
+            if (at + RIG_LOOKAHEAD < plan.branches.count)
+                rig_prefetch_node(update.model, plan.branches[at + RIG_LOOKAHEAD]);
             update_node(update, plan.branches[at]);
+        }
     });
 }
 
@@ -197,13 +201,24 @@ void update_placement(const Update& update, const Placement& placement, u32 inde
     summary->changed |= replace(&rig->transforms[index], transform);
 }
 
+VT_INLINE void prefetch_world(const Rig& rig, u32 node) {
+    __builtin_prefetch(&rig.nodes[node]);
+    __builtin_prefetch(&rig.worlds[node].columns[0]);
+    __builtin_prefetch(&rig.worlds[node].columns[3].z);
+}
+
 PlacementSummary update_placements(const Update& update, Slice<const Placement> placements, Pool* pool) {
     const Plan& plan = update.rig->plan;
     const PlanList list = plan.moving_placements;
     PlacementSummary* summaries = update.rig->summaries;
     parallel_for(pool, Priority::High, list.count, RIG_PLACEMENT_GRAIN, [&](usize begin, usize end) {
         PlacementSummary summary = {AABB_EMPTY};
-        for (usize at = begin; at < end; at++) update_placement(update, placements[list[at]], list[at], &summary);
+        for (usize at = begin; at < end; at++) {
+            // Placements are sorted by mesh, so their nodes lie all over memory.
+            if (at + PLACEMENT_LOOKAHEAD < list.count)
+                prefetch_world(*update.rig, placements[list[at + PLACEMENT_LOOKAHEAD]].node);
+            update_placement(update, placements[list[at]], list[at], &summary);
+        }
         summaries[begin / RIG_PLACEMENT_GRAIN] = summary;
     });
     PlacementSummary total = plan.still;
