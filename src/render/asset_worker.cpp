@@ -156,6 +156,7 @@ bool asset_worker_start(AssetWorker* worker, Pool* pool, Renderer* renderer, con
 }
 
 void asset_worker_stop(AssetWorker* worker) {
+    if (worker->renderer) foresight_stop(&worker->renderer->foresight);
     pool_wait(worker->pool, &worker->starting, Priority::Normal);
     pool_wait(worker->pool, &worker->jobs, Priority::Normal);
     ring_destroy(&worker->requests);

@@ -108,7 +108,7 @@ void gpu_model_send_early(Renderer* renderer, const Model& model, u32 texture, G
 
 bool gpu_model_create(Renderer* renderer, const Model& model, const std::atomic<bool>& cancel, GpuModel* gpu,
                       Error* error) {
-    const TraceSpan span(pool_trace(renderer->pool), "give the model to the device");
+    const TraceSpan span(renderer->trace, "give the model to the device");
     gpu->model = &model;
     gpu->texture_sets = arena_push_slice<DescriptorSet>(&gpu->arena, model.materials.count);
     Need* needs = arena_push<Need>(&gpu->arena, model.textures.count);

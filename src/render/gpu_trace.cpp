@@ -19,7 +19,7 @@ bool read_ticks(const Device& device, VkQueryPool queries, Slice<u64> ticks) {
 void gpu_trace_start(Renderer* renderer) {
     Device* device = &renderer->device;
     FrameSlot& slot = renderer->slots[0];
-    if (!pool_trace(renderer->pool) || !slot.timestamps) return;
+    if (!renderer->trace || !slot.timestamps) return;
     u64 shortest = UINT64_MAX;
     for (u32 i = 0; i < CLOCK_READINGS && commands_begin(device, &slot.commands, nullptr); i++) {
         device->vk.CmdResetQueryPool(slot.commands.buffer, slot.timestamps, 0, 1);
@@ -42,7 +42,7 @@ void gpu_trace_collect(Renderer* renderer, u32 left) {
     const f64 period = device->adapter->properties.limits.timestampPeriod;
     auto add = [&](const char* name, u64 from, u64 to) {
         auto time_of = [&](u64 tick) { return state->ns + u64(f64(max(tick, state->tick) - state->tick) * period); };
-        trace_add_on(pool_trace(renderer->pool), state->ns, "GPU", name, time_of(from), time_of(to));
+        trace_add_on(renderer->trace, state->ns, "GPU", name, time_of(from), time_of(to));
     };
     const u64 count = renderer->frame_count;
     state->frames_seen = max(state->frames_seen, count - min<u64>(count, FRAMES_IN_FLIGHT));

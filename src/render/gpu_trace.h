@@ -1,4 +1,4 @@
-// Puts the passes of frames in the pool's trace. Without a trace these do nothing.
+// Puts the passes of frames in the renderer's trace. Without a trace these do nothing.
 #pragma once
 
 #include "base/base.h"

@@ -99,7 +99,7 @@ bool create_slot(Renderer* renderer, FrameSlot* slot, Error* error) {
 }
 
 bool open_device(Renderer* renderer, const RendererOptions& options, Error* error) {
-    const TraceSpan span(pool_trace(renderer->pool), "open the device");
+    const TraceSpan span(renderer->trace, "open the device");
     return device_create(&renderer->device, options.device, options.instance, error);
 }
 
@@ -116,6 +116,7 @@ void destroy_objects(Renderer* renderer) {
         gpu_arena_release(device, &slot.constants, 0);
         vk.DestroyQueryPool(device->handle, slot.timestamps, nullptr);
     }
+    foresight_destroy(&renderer->foresight, renderer->pipelines);
     pipelines_destroy(&renderer->pipelines);
     for (DescriptorPools& pools : renderer->descriptor_pools) descriptor_pools_destroy(device, &pools);
     Image* images[] = {&renderer->placeholders.texture, &renderer->placeholders.multisampled,
@@ -136,6 +137,7 @@ bool renderer_create(Renderer* renderer, const RendererOptions& options, Pool* p
     Device* device = &renderer->device;
     const TraceSpan span(pool_trace(pool), "start the renderer");
     renderer->pool = pool;
+    renderer->trace = pool_trace(pool);
     renderer->images.kind = MemoryKind::Images;
     const usize threads = pool_thread_count(pool) + 1;
     renderer->descriptor_pools = {static_cast<DescriptorPools*>(calloc(threads, sizeof(DescriptorPools))), threads};
@@ -143,8 +145,9 @@ bool renderer_create(Renderer* renderer, const RendererOptions& options, Pool* p
     if (!open_device(renderer, options, error) ||
         !uploader_create(&renderer->uploader, device, pool, UPLOAD_RING_SIZE, error) ||
         !create_layouts(renderer, error) ||
-        !pipelines_create(&renderer->pipelines, device, program_recipes(), renderer->layout, options.cache, error) ||
-        !create_own_samplers(renderer, error) || !create_placeholders(renderer, error) ||
+        !pipelines_create(&renderer->pipelines, device, program_recipes(), renderer->layout, options.cache, error))
+        return false;
+    if (!create_own_samplers(renderer, error) || !create_placeholders(renderer, error) ||
         !create_lobe_tables(renderer, error))
         return false;
     for (FrameSlot& slot : renderer->slots) {
@@ -157,7 +160,7 @@ bool renderer_create(Renderer* renderer, const RendererOptions& options, Pool* p
 
 void renderer_destroy(Renderer* renderer) {
     if (renderer->device.handle) destroy_objects(renderer);
-    const TraceSpan span(pool_trace(renderer->pool), "close the device");
+    const TraceSpan span(renderer->trace, "close the device");
     device_destroy(&renderer->device);
     map_free(&renderer->samplers);
     free(renderer->descriptor_pools.data);
@@ -179,6 +182,12 @@ bool renderer_sampler(Renderer* renderer, Sampler wanted, VkSampler* sampler, Er
     }
     *sampler = *kept;
     return true;
+}
+
+bool renderer_compile(Renderer* renderer, Slice<const PipelineKey> keys, Error* error) {
+    const TraceSpan span(renderer->trace, "compile");
+    foresight_deliver(&renderer->foresight, keys, &renderer->pipelines);
+    return pipelines_make(&renderer->pipelines, keys, renderer->pool, Priority::High, error);
 }
 
 DescriptorPools* renderer_descriptor_pools(Renderer* renderer) {

@@ -3,6 +3,7 @@
 
 #include "asset/model.h"
 #include "gpu/upload.h"
+#include "render/foresight.h"
 #include "render/gpu_trace.h"
 #include "render/shaders.h"
 
@@ -36,12 +37,14 @@ struct Placeholders {
 // Must stay where it is.
 struct Renderer {
     Device device;
-    Pool* pool;
+    Pool* pool; // gone before the renderer is destroyed
+    Trace* trace;
     Uploader uploader;
     bool reads_in_place; // models need no upload: see gpu/in_place.h
     VkDescriptorSetLayout set_layouts[SET_COUNT];
     VkPipelineLayout layout;
     Pipelines pipelines;
+    Foresight foresight;
     Slice<DescriptorPools> descriptor_pools; // one for each worker, then one for the thread that draws
 
     Mutex sampler_mutex;
@@ -73,6 +76,9 @@ void renderer_destroy(Renderer* renderer);
 
 // Any thread may ask. The renderer keeps the sampler.
 [[nodiscard]] bool renderer_sampler(Renderer* renderer, Sampler wanted, VkSampler* sampler, Error* error);
+
+// Makes the pipelines that a frame lacks, for the thread that draws.
+[[nodiscard]] bool renderer_compile(Renderer* renderer, Slice<const PipelineKey> keys, Error* error);
 
 // The calling thread's.
 DescriptorPools* renderer_descriptor_pools(Renderer* renderer);
