@@ -85,7 +85,6 @@ vt_result vt_render(vt_context* context, vt_scene scene, vt_target target, const
         const Load* environment = ready_environment(context, desc.environment, error);
         if (!environment) return false;
         settings.environment = &environment->environment;
-        gpu_trace_collect(&context->renderer, FRAMES_IN_FLIGHT - 1);
         return frame_draw(&context->renderer, entry->scene, *destination, settings, error);
     });
 }

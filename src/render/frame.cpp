@@ -80,6 +80,7 @@ bool draw_once(Recording* frame, bool* is_whole, Error* error) {
     Renderer* renderer = frame->renderer;
     Device* device = &renderer->device;
     if (!device_wait(device, frame->slot->commands.ticket, error)) return false;
+    gpu_trace_collect(renderer, FRAMES_IN_FLIGHT - 1);
     const u64 start = clock_now_ns();
     Scratch scratch;
     if (!frame_plan(frame, scratch, error) || !target_prepare(renderer, frame->target, frame->needs, error))
@@ -87,7 +88,7 @@ bool draw_once(Recording* frame, bool* is_whole, Error* error) {
 
     const Counters* counters = record_frame(frame);
     if (!frame->has_failed && frame->missing.count) {
-        if (!pipelines_make(&renderer->pipelines, frame->missing, renderer->pool, Priority::High, error)) return false;
+        if (!renderer_compile(renderer, frame->missing, error)) return false;
         counters = record_frame(frame);
     }
     if (frame->has_failed || !commands_submit(device, &frame->slot->commands, error)) return false;

@@ -147,6 +147,7 @@ bool renderer_create(Renderer* renderer, const RendererOptions& options, Pool* p
         !create_layouts(renderer, error) ||
         !pipelines_create(&renderer->pipelines, device, program_recipes(), renderer->layout, options.cache, error))
         return false;
+    foresight_start(&renderer->foresight, renderer->pipelines, pool);
     if (!create_own_samplers(renderer, error) || !create_placeholders(renderer, error) ||
         !create_lobe_tables(renderer, error))
         return false;
