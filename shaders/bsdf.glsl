@@ -35,8 +35,8 @@ struct Bsdf {
 vec3 lobe_albedo(GgxLobe lobe) { return lobe.f0 * lobe.albedos.x + lobe.f90 * lobe.albedos.y; }
 
 // Specular anti-aliasing: the normals within a pixel widen the lobe (Tokuyoshi and Kaplanyan 2019), here for a box filter.
-float filtered_alpha(float roughness, float normal_variance) {
-    return sqrt(min(square(square(roughness)) + min(normal_variance / 12.0, 0.18), 1.0));
+float filtered_alpha(float roughness, float normal_variance, float bump_variance) {
+    return sqrt(min(square(square(roughness)) + min(normal_variance / 12.0 + bump_variance, 0.25), 1.0));
 }
 
 GgxLobe make_lobe(vec3 normal, vec3 to_eye, float alpha, float anisotropy, vec3 direction) {
@@ -79,7 +79,7 @@ Bsdf make_bsdf(Surface surface, Inputs inputs, vec3 to_eye) {
     Bsdf bsdf;
     float passed = 1.0; // by the layers so far
     if (has_feature(FEATURE_CLEARCOAT)) {
-        float alpha = filtered_alpha(inputs.clearcoat_roughness, surface.normal_variance);
+        float alpha = filtered_alpha(inputs.clearcoat_roughness, surface.normal_variance, inputs.clearcoat_bump_variance);
         bsdf.clearcoat = make_lobe(inputs.clearcoat_normal, to_eye, alpha, 0.0, surface.frame[0]);
         bsdf.clearcoat.f90 = inputs.clearcoat * multiple_scattering_gain(vec3(0.04), 1.0, bsdf.clearcoat.albedos);
         bsdf.clearcoat.f0 = 0.04 * bsdf.clearcoat.f90;
@@ -87,8 +87,8 @@ Bsdf make_bsdf(Surface surface, Inputs inputs, vec3 to_eye) {
     }
     bsdf.emission = inputs.emissive * (passed * frame.exposure);
 
-    GgxLobe dielectric = make_lobe(inputs.normal, to_eye, filtered_alpha(inputs.roughness, surface.normal_variance),
-                                   inputs.anisotropy, inputs.anisotropy_direction);
+    float alpha = filtered_alpha(inputs.roughness, surface.normal_variance, inputs.bump_variance);
+    GgxLobe dielectric = make_lobe(inputs.normal, to_eye, alpha, inputs.anisotropy, inputs.anisotropy_direction);
     bsdf.sheen = inputs.sheen_color * passed;
     bsdf.sheen_roughness = inputs.sheen_roughness;
     bsdf.sheen_albedo = 0.0;

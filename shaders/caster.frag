@@ -17,7 +17,8 @@ void main() {
                                               : (has_feature(FEATURE_BLEND) ? color.a : 1.0);
     if (has_feature(FEATURE_TRANSMISSION)) {
         float metallic = material.metallic * metal_roughness_texel(surface).b;
-        opacity *= 1.0 - CLEAR_GLASS_TRANSMITTANCE * read_transmission(surface) * (1.0 - metallic) * mean3(color.rgb);
+        vec3 tint = color.rgb * volume_transmittance(material.thickness * surface.scale);
+        opacity *= 1.0 - CLEAR_GLASS_TRANSMITTANCE * read_transmission(surface) * (1.0 - metallic) * mean3(tint);
     }
     if (opacity < bayer_threshold(uvec2(gl_FragCoord.xy))) discard;
 }

@@ -57,11 +57,13 @@ struct Inputs {
     vec3 emissive;
     vec3 normal_map; // in tangent space
     vec3 normal;
+    float bump_variance; // of the normals that the map has within the pixel
     float specular;
     vec3 specular_color; // for specular-glossiness, f0 itself
     float clearcoat;
     float clearcoat_roughness;
     vec3 clearcoat_normal;
+    float clearcoat_bump_variance;
     vec3 sheen_color;
     float sheen_roughness;
     float transmission;
@@ -82,6 +84,15 @@ float read_transmission(Surface surface) {
 
 vec3 tangent_space_normal(vec4 texel, float scale) {
     return normalize_or((texel.xyz * 2.0 - 1.0) * vec3(scale, scale, 1), vec3(0, 0, 1));
+}
+
+// Averaging normals shortens them, by about half their variance (Toksvig 2005). A map may also have been saved with short
+// normals, so this counts only as far as a pixel covers more than one texel.
+float bump_variance(vec4 texel, float scale, Uv uv, vec2 size) {
+    const float EIGHT_BIT_LENGTH = 0.994;
+    float texels = max(length(uv.dx * size), length(uv.dy * size));
+    float shortened = max(length(texel.xyz * 2.0 - 1.0), 0.5);
+    return scale * scale * saturate(texels - 1.0) * max(EIGHT_BIT_LENGTH - shortened, 0.0) / shortened;
 }
 
 void read_core(Surface surface, inout Inputs inputs) {
@@ -105,8 +116,13 @@ void read_core(Surface surface, inout Inputs inputs) {
     inputs.emissive = material.emissive * material.emissive_strength * emissive_texel(surface).rgb;
 
     inputs.normal_map = vec3(0, 0, 1);
-    if (has_slot(SLOT_NORMAL) && has_vertex(VERTEX_TANGENTS))
-        inputs.normal_map = tangent_space_normal(normal_texel(surface), material.normal_scale);
+    inputs.bump_variance = 0.0;
+    if (has_slot(SLOT_NORMAL) && has_vertex(VERTEX_TANGENTS)) {
+        texel = normal_texel(surface);
+        inputs.normal_map = tangent_space_normal(texel, material.normal_scale);
+        inputs.bump_variance =
+            bump_variance(texel, material.normal_scale, mapped_uv(surface, SLOT_NORMAL), textureSize(normal_map, 0));
+    }
     inputs.normal = surface.frame * inputs.normal_map;
 }
 
@@ -123,14 +139,18 @@ Inputs read_material(Surface surface) {
     Inputs inputs;
     read_core(surface, inputs);
 
-    inputs.clearcoat = inputs.clearcoat_roughness = 0.0;
+    inputs.clearcoat = inputs.clearcoat_roughness = inputs.clearcoat_bump_variance = 0.0;
     inputs.clearcoat_normal = surface.frame[2];
     if (has_feature(FEATURE_CLEARCOAT)) {
         inputs.clearcoat = saturate(material.clearcoat * clearcoat_texel(surface).r);
         inputs.clearcoat_roughness = saturate(material.clearcoat_roughness * clearcoat_roughness_texel(surface).g);
-        if (has_slot(SLOT_CLEARCOAT_NORMAL) && has_vertex(VERTEX_TANGENTS))
-            inputs.clearcoat_normal =
-                surface.frame * tangent_space_normal(clearcoat_normal_texel(surface), material.clearcoat_normal_scale);
+        if (has_slot(SLOT_CLEARCOAT_NORMAL) && has_vertex(VERTEX_TANGENTS)) {
+            vec4 texel = clearcoat_normal_texel(surface);
+            Uv uv = mapped_uv(surface, SLOT_CLEARCOAT_NORMAL);
+            inputs.clearcoat_normal = surface.frame * tangent_space_normal(texel, material.clearcoat_normal_scale);
+            inputs.clearcoat_bump_variance =
+                bump_variance(texel, material.clearcoat_normal_scale, uv, textureSize(clearcoat_normal_map, 0));
+        }
     }
 
     inputs.sheen_color = vec3(0);

@@ -22,15 +22,17 @@ vec3 sky_sample(vec2 pick, vec2 within) {
     return from_environment(normalize(cube_face(index / (size * size)) * vec3(at, 1)));
 }
 
-// For each steradian. It is also the environment's brightness, but for a constant factor.
-float sky_density(vec3 direction) {
+// The density of sky_sample for each steradian, and the environment's brightness but for a constant factor. The two
+// differ within a texel, over which samples are spread evenly on the cube and not on the sphere.
+vec2 sky_density_and_brightness(vec3 direction) {
     vec3 d = to_environment(direction), lengths = abs(d);
     uint axis = lengths.x == max3(lengths) ? 0u : (lengths.y == max3(lengths) ? 1u : 2u);
     uint face = 2 * axis + uint(d[axis] < 0.0), size = frame.tracing.sky_size;
     vec3 local = d * cube_face(face);
     uvec2 texel = min(uvec2((local.xy / local.z * 0.5 + 0.5) * float(size)), size - 1);
     float chance = SkyTexels(frame.tracing.sky).at[(face * size + texel.y) * size + texel.x].chance;
-    return chance * square(0.5 * float(size)) / (local.z * square(local.z));
+    vec2 stretch = vec2(1.0 / local.z, length(vec3((vec2(texel) + 0.5) * (2.0 / float(size)) - 1.0, 1)));
+    return chance * square(0.5 * float(size)) * stretch * stretch * stretch;
 }
 
 #endif

@@ -84,20 +84,20 @@ void trace_pixel(uvec2 pixel, Guide guide) {
     Path path = start_path(origin, face_normal, false);
     path.steps_left = 0;
     vec3 weights = vec3(0);
-    float sky = 0.0;
+    vec2 sky = vec2(0);
     for (uint ray = push.index; ray < push.index + ROUND_RAYS;) {
         if (is_finished(path)) {
             random_state = pixel_index(pixel) * 2654435769u ^ ray * 2246822519u;
             random();
             path = start_path(origin, aim_ray(aim, pixel, ray), guide_kind(guide) == GUIDE_GROUND);
-            sky = sky_density(path.direction) + 1e-6;
+            sky = sky_density_and_brightness(path.direction) + 1e-6;
             // Shading normals let a lobe dip under the triangle, where nothing can be learnt.
-            weights = dot(path.direction, face_normal) > 0.0 ? weigh_ray(aim, path.direction, sky) : vec3(0);
+            weights = dot(path.direction, face_normal) > 0.0 ? weigh_ray(aim, path.direction, sky.x) : vec3(0);
             if (max3(weights) <= 0.0) path.steps_left = 0;
         }
         if (!is_finished(path)) advance_path(path);
         if (!is_finished(path)) continue;
-        LobeMeans found = LobeMeans(sky * path.open, sky, storable(path.bounced), 1.0);
+        LobeMeans found = LobeMeans(sky.y * path.open, sky.y, storable(path.bounced), 1.0);
         add_means(diffuse, found, weights.x);
         add_means(specular, found, weights.y);
         add_means(clearcoat, found, weights.z);
