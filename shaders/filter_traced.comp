@@ -19,35 +19,43 @@ void keep_surroundings(uint lobe, uint pixel, LobeMeans sums) {
         uvec3(packHalf2x16(vec2(open.r, bounced.r)), packHalf2x16(vec2(open.g, bounced.g)), packHalf2x16(vec2(open.b, bounced.b)));
 }
 
+// How much a neighbour counts for each lobe.
+vec3 likeness(Guide guide, uvec2 neighbour) {
+    if (!is_in_picture(neighbour)) return vec3(0);
+    Guide other = Guides(frame.tracing.guides).at[pixel_index(neighbour)];
+    vec3 face_normal = unpack_normal(guide.face_normal);
+    float turn = 1.0 - dot(unpack_normal(other.normal), unpack_normal(guide.normal));
+    vec2 roughness_gap = abs(unpackUnorm2x16(other.roughness) - unpackUnorm2x16(guide.roughness));
+    vec3 distances = turn * vec3(8, 16, 0) + 8.0 * vec3(0, roughness_gap) + square(plane_gap(other, guide.position, face_normal)) +
+                     4.0 * (1.0 - dot(unpack_normal(other.face_normal), face_normal));
+    return guide_kind(other) == guide_kind(guide) ? exp(-distances) : vec3(0);
+}
+
+void pool_lobes(inout LobeMeans sums[3], uvec2 pixel, vec3 weights) {
+    pool_means(sums[TRACED_DIFFUSE], TRACED_DIFFUSE, pixel_index(pixel), weights.x);
+    pool_means(sums[TRACED_SPECULAR], TRACED_SPECULAR, pixel_index(pixel), weights.y);
+    if (frame.tracing.lobe_count > TRACED_CLEARCOAT) pool_means(sums[TRACED_CLEARCOAT], TRACED_CLEARCOAT, pixel_index(pixel), weights.z);
+}
+
 void main() {
     uvec2 pixel = gl_GlobalInvocationID.xy;
     if (!is_in_picture(pixel)) return;
     Guide guide = Guides(frame.tracing.guides).at[pixel_index(pixel)];
-    bool has_clearcoat = frame.tracing.lobe_count > TRACED_CLEARCOAT;
-    vec3 face_normal = unpack_normal(guide.face_normal), normal = unpack_normal(guide.normal);
-    vec3 roughness = vec3(1, unpackUnorm2x16(guide.roughness));
-    vec3 widths = ROUGH_WIDTH * clamp(3.0 * roughness, 0.3, 1.0);
+    bool has_rays = guide_kind(guide) != GUIDE_NOTHING;
+    vec3 widths = ROUGH_WIDTH * clamp(3.0 * vec3(1, unpackUnorm2x16(guide.roughness)), 0.3, 1.0);
 
-    LobeMeans sums[3];
-    sums[0] = sums[1] = sums[2] = NO_MEANS;
+    LobeMeans sums[3] = LobeMeans[](NO_MEANS, NO_MEANS, NO_MEANS);
+    pool_lobes(sums, pixel, vec3(has_rays));
+    // Neighbours count in opposite pairs. Pooling from one side alone would lighten a crease with what lies beside it.
     const int SIDE = 2 * RADIUS + 1;
-    for (int i = 0; i < SIDE * SIDE && guide_kind(guide) != GUIDE_NOTHING; i++) {
+    for (int i = 0; i < SIDE * SIDE / 2 && has_rays; i++) {
         ivec2 offset = ivec2(i % SIDE, i / SIDE) - RADIUS;
-        uvec2 at = pixel + uvec2(offset);
-        if (!is_in_picture(at)) continue;
-        Guide other = Guides(frame.tracing.guides).at[pixel_index(at)];
-        if (guide_kind(other) != guide_kind(guide)) continue;
-        float turn = 1.0 - dot(unpack_normal(other.normal), normal);
-        vec3 distances = 0.5 * dot(vec2(offset), vec2(offset)) / (widths * widths) + turn * vec3(8, 16, 0) +
-                         8.0 * abs(vec3(1, unpackUnorm2x16(other.roughness)) - roughness) +
-                         square(plane_gap(other, guide.position, face_normal)) +
-                         4.0 * (1.0 - dot(unpack_normal(other.face_normal), face_normal));
-        vec3 weights = exp(-distances);
-        pool_means(sums[TRACED_DIFFUSE], TRACED_DIFFUSE, pixel_index(at), weights.x);
-        pool_means(sums[TRACED_SPECULAR], TRACED_SPECULAR, pixel_index(at), weights.y);
-        if (has_clearcoat) pool_means(sums[TRACED_CLEARCOAT], TRACED_CLEARCOAT, pixel_index(at), weights.z);
+        vec3 weights = min(likeness(guide, pixel + uvec2(offset)), likeness(guide, pixel - uvec2(offset))) *
+                       exp(-0.5 * dot(vec2(offset), vec2(offset)) / (widths * widths));
+        pool_lobes(sums, pixel + uvec2(offset), weights);
+        pool_lobes(sums, pixel - uvec2(offset), weights);
     }
     keep_surroundings(TRACED_DIFFUSE, pixel_index(pixel), sums[TRACED_DIFFUSE]);
     keep_surroundings(TRACED_SPECULAR, pixel_index(pixel), sums[TRACED_SPECULAR]);
-    if (has_clearcoat) keep_surroundings(TRACED_CLEARCOAT, pixel_index(pixel), sums[TRACED_CLEARCOAT]);
+    if (frame.tracing.lobe_count > TRACED_CLEARCOAT) keep_surroundings(TRACED_CLEARCOAT, pixel_index(pixel), sums[TRACED_CLEARCOAT]);
 }

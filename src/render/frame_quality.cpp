@@ -13,7 +13,7 @@ struct RayBudget {
 RayBudget ray_budget(const Renderer& renderer, const Target& target) {
     const bool is_software = adapter_is_software(*renderer.device.adapter);
     const u32 rays_in_a_step = is_software ? 1 << 17 : 1 << 23;
-    return {is_software ? 32u : 512u, max(rays_in_a_step / (ROUND_RAYS * TILE * target.width), 1u) * TILE};
+    return {is_software ? 64u : 512u, max(rays_in_a_step / (ROUND_RAYS * TILE * target.width), 1u) * TILE};
 }
 
 u64 subject_of(const Scene& scene, const FrameSettings& s) {

@@ -106,6 +106,8 @@ Deformation deform_draw(const Scene& scene, const DrawPlan& plan, Draw* draw, Ad
     Deformation job = {draw->positions, draw->normals, draw->tangents, draw->colors, draw->uvs};
     job.vertex_count = primitive.vertex_count;
     job.uv_sets = primitive.uv_sets;
+    // Mesa's llvmpipe runs a loop's body once even for a count of zero, so these must be readable.
+    job.influences = job.joints = job.targets = job.weights = scene.buffers.draws.address;
     if (placement.first_joint != NONE) {
         job.influences = geometry_address(*scene.gpu_model, primitive.influences);
         job.influence_count = primitive.influence_count;
