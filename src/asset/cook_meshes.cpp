@@ -18,6 +18,7 @@ struct Planner {
     bool failed; // the error has been set, and the stream numbers mean nothing
 
     // The primitive at hand.
+    bool mesh_has_influences;
     Place place;
     u32 vertex_count;
     u32 tangent_set;
@@ -117,9 +118,21 @@ u32 uvs_plan(Planner* planner, Slice<const GltfAttribute> attributes, u32 set_co
                         {accessors, set_count});
 }
 
+Slice<const GltfAttribute> influence_sets(Slice<const GltfAttribute> attributes) {
+    return attribute_sets(attributes, GltfSemantic::Joints, GltfSemantic::Weights);
+}
+
+// A skin moves a whole mesh, so a primitive that lacks what the others have is taken to have weights of zero.
 u32 influences_plan(Planner* planner, Slice<const GltfAttribute> attributes) {
-    const Slice<const GltfAttribute> sets = attribute_sets(attributes, GltfSemantic::Joints, GltfSemantic::Weights);
-    if (sets.count == 0) return NONE;
+    if (!planner->mesh_has_influences) return NONE;
+    const Slice<const GltfAttribute> sets = influence_sets(attributes);
+    if (sets.count == 0) {
+        cook_warn(planner->cook,
+                  "/meshes/%u/primitives/%u/attributes: there is no JOINTS_0, as the mesh's other primitives have, so "
+                  "it follows a skin's first joint",
+                  planner->place.mesh, planner->place.primitive);
+        return generated_plan(planner, StreamKind::Influences, GltfSemantic::Weights);
+    }
     Stream stream = vertex_stream(*planner, StreamKind::Influences, u32(2 * sets.count), GltfSemantic::Weights);
     stream.attributes = sets;
     for (const GltfAttribute& set : sets) key_add(planner, set.accessor);
@@ -318,6 +331,9 @@ bool meshes_plan(Planner* planner) {
     for (u32 i = 0; i < planner->meshes.count; i++) {
         const GltfMesh& source = cook->gltf->meshes[i];
         const u32 first = u32(planner->primitives.count);
+        planner->mesh_has_influences = false;
+        for (const GltfPrimitive& primitive : source.primitives)
+            planner->mesh_has_influences |= influence_sets(primitive.attributes).count > 0;
         for (u32 p = 0; p < source.primitives.count; p++) {
             planner->place = {i, p, NONE};
             if (!primitive_plan(planner, source.primitives[p])) return false;

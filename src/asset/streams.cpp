@@ -134,6 +134,10 @@ void influences_pack(Slice<Influence> influences, u32* out, Findings* findings) 
 }
 
 bool influences_fill(const Gltf& gltf, const Stream& stream, Piece* piece, u32* out, Error* error) {
+    if (stream.attributes.count == 0) {
+        for (usize vertex = 0; vertex < piece->count; vertex++) out[vertex] = 0xffffu << 16; // all on joint 0
+        return true;
+    }
     Scratch scratch;
     const usize sets = stream.width / 4, per_set = 4 * usize(piece->count);
     u32* joints = arena_push_uninit<u32>(scratch, sets * per_set);
