@@ -4,6 +4,7 @@
 #include "base/str.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 namespace vt {
 namespace {
@@ -47,13 +48,24 @@ struct Names {
     u32 count;
 };
 
+// Given the extension, Mesa tries to connect, and complains aloud when nothing says where to.
+bool may_have_wayland() {
+    constexpr const char* VARIABLES[] = {"WAYLAND_DISPLAY", "WAYLAND_SOCKET", "XDG_RUNTIME_DIR"};
+    for (const char* name : VARIABLES) {
+        const char* value = getenv(name); // NOLINT(concurrency-mt-unsafe): nothing of ours sets variables
+        if (value && *value) return true;
+    }
+    return false;
+}
+
 void add_surface_extensions(const Vulkan& vk, Names* extensions) {
-    constexpr const char* WANTED[] = {"VK_KHR_surface", "VK_KHR_xcb_surface", "VK_KHR_xlib_surface",
-                                      "VK_KHR_wayland_surface"};
+    constexpr const char* WAYLAND = "VK_KHR_wayland_surface";
+    constexpr const char* WANTED[] = {"VK_KHR_surface", "VK_KHR_xcb_surface", "VK_KHR_xlib_surface", WAYLAND};
     VkExtensionProperties offered[128];
     u32 count = count_of(offered);
     if (vk.EnumerateInstanceExtensionProperties(nullptr, &count, offered) < VK_SUCCESS) return;
     for (const char* name : WANTED) {
+        if (str_equal(name, WAYLAND) && !may_have_wayland()) continue;
         bool is_offered = false;
         for (u32 i = 0; i < count; i++) is_offered |= str_equal(name, offered[i].extensionName);
         if (is_offered) extensions->names[extensions->count++] = name;
