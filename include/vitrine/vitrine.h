@@ -204,6 +204,12 @@ VT_API vt_result vt_model_describe(vt_context* context, vt_model model, vt_model
 VT_API vt_result vt_model_animation_range(vt_context* context, vt_model model, int32_t animation, double* start,
                                           double* end, vt_error* error);
 
+typedef void vt_path_function(const char* path, void* user);
+
+/* Calls `visit` with the absolute path of each buffer and image file that a model names, used or not, present or not.
+ * It takes only a parse, on the calling thread. Of a malformed model it gives those it got to, and then fails. */
+VT_API vt_result vt_list_model_files(const vt_model_desc* desc, vt_path_function* visit, void* user, vt_error* error);
+
 /* Times one parse of a file that is already in memory, on the calling thread. */
 VT_API vt_result vt_time_parse(const char* path, double* milliseconds, vt_error* error);
 
@@ -217,6 +223,7 @@ typedef struct vt_environment {
 /* `source` is "studio", "white", "none" or the path of an equirectangular .hdr file. Loads in the background. */
 VT_API vt_result vt_environment_load(vt_context* context, const char* source, vt_environment* environment,
                                      vt_error* error);
+VT_API vt_state vt_environment_state(vt_context* context, vt_environment environment);
 VT_API vt_result vt_environment_wait(vt_context* context, vt_environment environment, vt_error* error);
 VT_API void vt_environment_release(vt_context* context, vt_environment environment);
 
@@ -283,6 +290,7 @@ typedef struct vt_framing {
     double elevation;
     double fov;    /* default 40 */
     double aspect; /* width over height; default 1 */
+    double up[3];  /* what the angles are measured round; default: +Y. With +Z, 0, 0 looks from -Y */
 } vt_framing;
 
 /* A camera that shows all of the posed scene. */
@@ -317,6 +325,11 @@ typedef struct vt_target_desc {
 VT_API vt_result vt_target_create(vt_context* context, const vt_target_desc* desc, vt_target* target, vt_error* error);
 VT_API vt_result vt_target_resize(vt_context* context, vt_target target, uint32_t width, uint32_t height,
                                   vt_error* error);
+
+/* Resizes the picture but not what it fills: vt_target_present stretches it to the size that the target was created
+ * with or last resized to. A smaller picture is drawn sooner. */
+VT_API vt_result vt_target_resize_picture(vt_context* context, vt_target target, uint32_t width, uint32_t height,
+                                          vt_error* error);
 VT_API void vt_target_release(vt_context* context, vt_target target);
 
 typedef struct vt_pixels {
@@ -384,7 +397,8 @@ typedef struct vt_render_desc {
     const char* show; /* a debug view named by vt_channel_name, in place of the lit picture */
 } vt_render_desc;
 
-/* Starts to draw a picture. It may return before the GPU has finished, and be two frames ahead of it. */
+/* Starts to draw a picture. It may return before the GPU has finished, and be two frames ahead of it. With a zero
+ * scene the picture is the background alone. */
 VT_API vt_result vt_render(vt_context* context, vt_scene scene, vt_target target, const vt_render_desc* desc,
                            vt_error* error);
 

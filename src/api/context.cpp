@@ -96,6 +96,8 @@ vt_result vt_context_destroy(vt_context* context) {
         scene_destroy(renderer, entry.scene);
         load_release(entry.model);
     });
+    scene_destroy(renderer, context->empty_scene);
+    gpu_model_destroy(renderer, &context->empty_model);
     handles_visit(context->models, load_release);
     handles_visit(context->environments, load_release);
     if (context->studio) load_release(context->studio);

@@ -23,7 +23,9 @@ struct vt_context {
     vt::Error cache_error; // why there is no cache folder, if there is none
     vt::Renderer renderer;
     vt::AssetWorker worker;
-    vt::Load* studio; // the default environment, once it is likely to be wanted
+    vt::Load* studio;         // the default environment, once it is likely to be wanted
+    vt::GpuModel empty_model; // these two are made when a zero scene is first drawn
+    vt::Scene* empty_scene;
 
     vt::Handles<vt::Load*> models;
     vt::Handles<vt::Load*> environments;
@@ -87,7 +89,7 @@ Load* ready_environment(vt_context* context, vt_environment environment, Error* 
 bool animation_index(const Model& model, i32 animation, u32* index, Error* error);
 
 bool view_from_public(const vt_camera* given, View* view, Error* error);
-bool frame_scene(vt_context* context, Scene* scene, const vt_framing& framing, View* view, Error* error);
+bool frame_scene(vt_context* context, Scene* scene, const vt_framing& given, View* view, Error* error);
 
 inline Trace* trace_from_public(vt_trace* trace) { return reinterpret_cast<Trace*>(trace); }
 

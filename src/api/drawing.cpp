@@ -36,6 +36,28 @@ bool check_values(const vt_render_desc& desc, Error* error) {
            require(fabsf(desc.exposure) <= MAX_STOPS, "the exposure must be within 64 stops of 0", error);
 }
 
+// Stands for a file with nothing in it.
+Scene* empty_scene(vt_context* context, Error* error) {
+    static constexpr SceneRoots NO_ROOTS = {};
+    static constexpr Material UNUSED_MATERIAL = {};
+    static constexpr MaterialBindings NO_TEXTURES = {};
+    static constexpr Model MODEL = {
+        .scenes = {&NO_ROOTS, 1}, .materials = {&UNUSED_MATERIAL, 1}, .bindings = {&NO_TEXTURES, 1}};
+    if (context->empty_scene) return context->empty_scene;
+    Renderer* renderer = &context->renderer;
+    const std::atomic<bool> never_cancelled = false;
+    if (gpu_model_create(renderer, MODEL, never_cancelled, &context->empty_model, error))
+        context->empty_scene = scene_create(renderer, MODEL, &context->empty_model, {0, NONE}, context->pool, error);
+    if (!context->empty_scene) gpu_model_destroy(renderer, &context->empty_model);
+    return context->empty_scene;
+}
+
+Scene* scene_to_draw(vt_context* context, vt_scene handle, Error* error) {
+    if (handle.id == 0) return empty_scene(context, error);
+    const SceneEntry* entry = find(context->scenes, handle.id, "scene", error);
+    return entry ? entry->scene : nullptr;
+}
+
 bool choose_view(vt_context* context, Scene* scene, const Target& target, const vt_camera* camera, View* view,
                  Error* error) {
     if (camera) return view_from_public(camera, view, error);
@@ -70,22 +92,23 @@ FrameSettings plain_settings(const vt_render_desc& desc, const Scene& scene, con
 
 using namespace vt;
 
-vt_result vt_render(vt_context* context, vt_scene scene, vt_target target, const vt_render_desc* given, vt_error* out) {
+vt_result vt_render(vt_context* context, vt_scene handle, vt_target target, const vt_render_desc* given,
+                    vt_error* out) {
     return guarded(context, out, [&](Error* error) {
         vt_render_desc desc;
-        const SceneEntry* entry = find(context->scenes, scene.id, "scene", error);
-        Target** destination = entry ? find(context->targets, target.id, "target", error) : nullptr;
-        if (!destination || !read_struct(given, &desc, error) || !check_values(desc, error)) return false;
+        Target** destination = find(context->targets, target.id, "target", error);
+        Scene* scene = destination ? scene_to_draw(context, handle, error) : nullptr;
+        if (!scene || !read_struct(given, &desc, error) || !check_values(desc, error)) return false;
 
         const TraceSpan span(pool_trace(context->pool), "draw");
-        FrameSettings settings = plain_settings(desc, *entry->scene, *context->renderer.device.adapter);
+        FrameSettings settings = plain_settings(desc, *scene, *context->renderer.device.adapter);
         if (!read_channel(desc.show, &settings.channel, error) ||
-            !choose_view(context, entry->scene, **destination, desc.camera, &settings.view, error))
+            !choose_view(context, scene, **destination, desc.camera, &settings.view, error))
             return false;
         const Load* environment = ready_environment(context, desc.environment, error);
         if (!environment) return false;
         settings.environment = &environment->environment;
-        return frame_draw(&context->renderer, entry->scene, *destination, settings, error);
+        return frame_draw(&context->renderer, scene, *destination, settings, error);
     });
 }
 

@@ -1,6 +1,8 @@
 // Models and environments.
 #include "api/context.h"
 
+#include "formats/gltf.h"
+
 namespace vt {
 namespace {
 
@@ -22,6 +24,11 @@ void release_load(Handles<Load*>* handles, u64 id) {
 Load* ready_load(const Handles<Load*>& handles, u64 id, const char* kind, Error* error) {
     Load** load = find(handles, id, kind, error);
     return load && load_wait(*load, error) ? *load : nullptr;
+}
+
+vt_state load_state(Load* const* load) {
+    if (load && !event_is_set(&(*load)->finished)) return VT_STATE_LOADING;
+    return load && load_wait(*load, nullptr) ? VT_STATE_READY : VT_STATE_FAILED;
 }
 
 Load* start_studio(vt_context* context, Error* error) {
@@ -60,9 +67,22 @@ ListEntry list_entry(const Model& model, vt_list list, u32 index) {
     return {};
 }
 
+bool has_oversized_texture(const Model& model, const Renderer& renderer) {
+    const u32 limit = renderer.device.adapter->properties.limits.maxImageDimension2D;
+    for (const Texture& texture : model.textures)
+        if (max(texture.width, texture.height) > limit) return true;
+    return false;
+}
+
 ListEntry list_entry(vt_context* context, vt_model model, vt_list list, u32 index) {
     const Load* load = context ? ready_model(context, model, nullptr) : nullptr;
-    return load ? list_entry(load->asset.model, list, index) : ListEntry{};
+    if (!load) return {};
+    const ListEntry entry = list_entry(load->asset.model, list, index);
+    // The cooked model is the same for every device, so it cannot hold this note.
+    const Renderer* renderer = context->worker.renderer;
+    if (list != VT_LIST_NOTES || !renderer || !has_oversized_texture(load->asset.model, *renderer)) return entry;
+    constexpr const char* NOTE = "/images: those larger than this device allows are halved until they fit";
+    return {entry.count + 1, index == entry.count ? NOTE : entry.name};
 }
 
 } // namespace
@@ -108,9 +128,7 @@ vt_result vt_model_load(vt_context* context, const vt_model_desc* given, vt_mode
 }
 
 vt_state vt_model_state(vt_context* context, vt_model model) {
-    Load** load = context ? handle_find(context->models, model.id) : nullptr;
-    if (load && !event_is_set(&(*load)->finished)) return VT_STATE_LOADING;
-    return load && load_wait(*load, nullptr) ? VT_STATE_READY : VT_STATE_FAILED;
+    return load_state(context ? handle_find(context->models, model.id) : nullptr);
 }
 
 vt_result vt_model_wait(vt_context* context, vt_model model, vt_error* out) {
@@ -154,6 +172,25 @@ vt_result vt_model_animation_range(vt_context* context, vt_model model, int32_t 
     });
 }
 
+vt_result vt_list_model_files(const vt_model_desc* given, vt_path_function* visit, void* user, vt_error* out) {
+    return guarded(out, [&](Error* error) {
+        vt_model_desc desc;
+        if (!read_struct(given, &desc, error) ||
+            !require(desc.path && visit, "listing files needs a path and a function to call", error))
+            return false;
+        Gltf gltf = {};
+        Array<Str> paths = {};
+        defer {
+            array_free(&paths);
+            gltf_close(&gltf);
+        };
+        const bool opened = gltf_open(desc.path, {desc.root}, &gltf, error);
+        const bool listed = gltf_named_files(&gltf, &paths, error);
+        for (const Str path : paths) visit(path.data, user);
+        return (opened && listed) || error_prefix(error, "%s: ", desc.path);
+    });
+}
+
 vt_result vt_time_parse(const char* path, double* milliseconds, vt_error* out) {
     return guarded(out, [&](Error* error) {
         return require(path && milliseconds, "timing needs a path and a place for the result", error) &&
@@ -166,6 +203,10 @@ vt_result vt_environment_load(vt_context* context, const char* source, vt_enviro
         return require(source && environment, "an environment needs a source and a place for its handle", error) &&
                start_load(context, &context->environments, {LoadKind::Environment, source}, &environment->id, error);
     });
+}
+
+vt_state vt_environment_state(vt_context* context, vt_environment environment) {
+    return load_state(context ? handle_find(context->environments, environment.id) : nullptr);
 }
 
 vt_result vt_environment_wait(vt_context* context, vt_environment environment, vt_error* out) {

@@ -78,11 +78,16 @@ bool view_from_public(const vt_camera* given, View* view, Error* error) {
 }
 
 bool frame_scene(vt_context* context, Scene* scene, const vt_framing& given, View* view, Error* error) {
-    Framing framing = {radians(f32(given.azimuth)), radians(f32(given.elevation)), 0,
-                       given.aspect == 0 ? 1 : f32(given.aspect), given.orthographic};
+    Framing framing = {radians(f32(given.azimuth)),
+                       radians(f32(given.elevation)),
+                       0,
+                       given.aspect == 0 ? 1 : f32(given.aspect),
+                       given.orthographic,
+                       to_dvec3(given.up)};
     if (!read_fov(given.fov, &framing.yfov, error) ||
-        !require(is_finite(Vec3{framing.azimuth, framing.elevation, framing.aspect}) && framing.aspect > 0,
-                 "the framing's angles must be finite and its aspect positive", error))
+        !require(is_finite(Vec3{framing.azimuth, framing.elevation, framing.aspect}) && framing.aspect > 0 &&
+                     is_finite(framing.up),
+                 "the framing's angles and axis must be finite and its aspect positive", error))
         return false;
     Pose* pose = scene->pose;
     *view = given.whole_animation ? view_frame_animation(pose, pose_moment(*pose).animation, framing, context->pool)

@@ -12,7 +12,9 @@ bool attach_window(Device* device, Target* target, const vt_target_desc& desc, E
                     device->adapter->properties.deviceName);
     const u64 surface = desc.make_surface(device->instance.handle, desc.user);
     if (surface == 0) return fail(error, ErrorCode::NoDevice, "the window has no Vulkan surface");
-    return swapchain_create(device, &target->window, bit_cast<VkSurfaceKHR>(surface), error);
+    if (!swapchain_create(device, &target->window, bit_cast<VkSurfaceKHR>(surface), error)) return false;
+    swapchain_resize(&target->window, target->width, target->height);
+    return true;
 }
 
 Target* find_drawn_target(vt_context* context, vt_target handle, Error* error) {
@@ -51,6 +53,13 @@ vt_result vt_target_create(vt_context* context, const vt_target_desc* given, vt_
 }
 
 vt_result vt_target_resize(vt_context* context, vt_target handle, uint32_t width, uint32_t height, vt_error* out) {
+    const vt_result result = vt_target_resize_picture(context, handle, width, height, out);
+    if (result == VT_OK) swapchain_resize(&(*handle_find(context->targets, handle.id))->window, width, height);
+    return result;
+}
+
+vt_result vt_target_resize_picture(vt_context* context, vt_target handle, uint32_t width, uint32_t height,
+                                   vt_error* out) {
     return guarded(context, out, [&](Error* error) {
         Target** target = find(context->targets, handle.id, "target", error);
         return target && target_resize(&context->renderer, *target, width, height, error);

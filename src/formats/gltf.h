@@ -387,6 +387,10 @@ void gltf_close(Gltf* gltf);
 // threads. The list lives in the document. Not while gltf_image_bytes runs.
 [[nodiscard]] bool gltf_consulted_files(Gltf* gltf, Slice<const GltfFile>* files, Error* error);
 
+// The absolute paths that the buffers and images name, whether or not they are used or exist. They live in the
+// document. After a gltf_open that failed, these are the ones that it got to.
+[[nodiscard]] bool gltf_named_files(Gltf* gltf, Array<Str>* paths, Error* error);
+
 // The accessor (or Draco id) of an attribute, or NONE.
 u32 gltf_attribute(Slice<const GltfAttribute> attributes, GltfSemantic semantic, u32 set = 0);
 

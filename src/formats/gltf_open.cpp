@@ -244,6 +244,27 @@ bool gltf_image_bytes(Gltf* gltf, u32 image, Bytes* bytes, Error* error) {
     return true;
 }
 
+static bool add_named_file(Gltf* gltf, Str uri, Array<Str>* paths, Error* error) {
+    Scratch scratch;
+    Str name;
+    Located located = {};
+    Error cause;
+    if (uri.count == 0 || uri_is_data(uri)) return true;
+    if (!local_path(uri, &name, &cause) || !locate(gltf, scratch, name, &located, &cause))
+        return cause.code != ErrorCode::OutOfMemory || fail_memory(error); // else it names no file
+    const Str path = str_copy(&gltf->arena, located.path);
+    return (path.data && array_push(paths, path)) || fail_memory(error);
+}
+
+bool gltf_named_files(Gltf* gltf, Array<Str>* paths, Error* error) {
+    if (!gltf->files || !gltf->files->folder.data) return true;
+    for (const GltfBuffer& buffer : gltf->buffers)
+        if (!add_named_file(gltf, buffer.uri, paths, error)) return false;
+    for (const GltfImage& image : gltf->images)
+        if (!add_named_file(gltf, image.uri, paths, error)) return false;
+    return true;
+}
+
 bool gltf_consulted_files(Gltf* gltf, Slice<const GltfFile>* files, Error* error) {
     *files = {};
     if (!gltf->files || gltf->files->consulted.count == 0) return true;

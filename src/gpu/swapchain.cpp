@@ -34,7 +34,7 @@ bool choose_format(Device* device, VkSurfaceKHR surface, VkSurfaceFormatKHR* cho
     return fail(error, ErrorCode::NoDevice, "the window offers no 8-bit or 10-bit sRGB format");
 }
 
-bool rebuild(Device* device, Swapchain* swapchain, VkExtent2D picture, Error* error) {
+bool rebuild(Device* device, Swapchain* swapchain, Error* error) {
     const Vulkan& vk = device->vk;
     wait_for_presents(device);
     vk.DestroySwapchainKHR(device->handle, swapchain->handle, nullptr);
@@ -46,11 +46,11 @@ bool rebuild(Device* device, Swapchain* swapchain, VkExtent2D picture, Error* er
         !vulkan_check(vk.GetPhysicalDeviceSurfaceCapabilitiesKHR(device->adapter->handle, swapchain->surface, &limits),
                       ACTION, error))
         return false;
-    swapchain->picture_extent = picture;
+    const VkExtent2D wanted = swapchain->wanted_extent;
     swapchain->extent = limits.currentExtent;
     if (limits.currentExtent.width == NONE)
-        swapchain->extent = {clamp(picture.width, limits.minImageExtent.width, limits.maxImageExtent.width),
-                             clamp(picture.height, limits.minImageExtent.height, limits.maxImageExtent.height)};
+        swapchain->extent = {clamp(wanted.width, limits.minImageExtent.width, limits.maxImageExtent.width),
+                             clamp(wanted.height, limits.minImageExtent.height, limits.maxImageExtent.height)};
     if (swapchain->extent.width == 0 || swapchain->extent.height == 0) return true;
 
     const VkSwapchainCreateInfoKHR info = {
@@ -148,11 +148,8 @@ void swapchain_destroy(Device* device, Swapchain* swapchain) {
 
 // A picture that met a changed window is shown again, since it may be the last for a long time.
 bool swapchain_present(Device* device, Swapchain* swapchain, const Image& picture, Error* error) {
-    const VkExtent2D size = {picture.desc.width, picture.desc.height};
-    swapchain->is_stale |=
-        size.width != swapchain->picture_extent.width || size.height != swapchain->picture_extent.height;
     for (u32 attempt = 0; attempt < 2; attempt++) {
-        if (swapchain->is_stale && !rebuild(device, swapchain, size, error)) return false;
+        if (swapchain->is_stale && !rebuild(device, swapchain, error)) return false;
         if (!swapchain->handle) return true;
         if (!present_once(device, swapchain, picture, error)) return false;
         if (!swapchain->is_stale) break;

@@ -12,7 +12,7 @@ struct Swapchain {
     VkSurfaceKHR surface;
     VkSwapchainKHR handle; // null until the first picture, and while the window has no area
     VkExtent2D extent;
-    VkExtent2D picture_extent; // that it was made for
+    VkExtent2D wanted_extent; // for a window that takes its size from the swapchain, as Wayland's do
     bool is_stale;
     u32 image_count;
     VkImage images[MAX_SWAPCHAIN_IMAGES];
@@ -26,6 +26,11 @@ struct Swapchain {
 [[nodiscard]] bool swapchain_create(Device* device, Swapchain* swapchain, VkSurfaceKHR surface, Error* error);
 // A zeroed one is allowed.
 void swapchain_destroy(Device* device, Swapchain* swapchain);
+
+inline void swapchain_resize(Swapchain* swapchain, u32 width, u32 height) {
+    swapchain->is_stale |= width != swapchain->wanted_extent.width || height != swapchain->wanted_extent.height;
+    swapchain->wanted_extent = {width, height};
+}
 
 // The picture holds sRGB bytes, in VK_IMAGE_LAYOUT_GENERAL, and is stretched to the window. A minimised window is
 // skipped.

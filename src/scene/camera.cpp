@@ -49,8 +49,12 @@ Framer framer_make(const Framing& framing) {
     Framer framer = {.aspect = clamp(framing.aspect, 1e-6f, 1e6f)};
     View& view = framer.view;
     const f64 azimuth = framing.azimuth, elevation = framing.elevation;
-    view.back = {sin(azimuth) * cos(elevation), sin(elevation), cos(azimuth) * cos(elevation)};
-    view.right = {cos(azimuth), 0, -sin(azimuth)};
+    // Azimuth 0 is as near +Z as a level view can be; where Z is up, it is -Y.
+    const DVec3 up = normalize(framing.up, {0, 1, 0});
+    const DVec3 across = normalize(cross(up, fabs(up.z) > 0.999 ? DVec3{0, -up.z, 0} : DVec3{0, 0, 1}));
+    const DVec3 level = cross(across, up) * cos(azimuth) + across * sin(azimuth);
+    view.back = level * cos(elevation) + up * sin(elevation);
+    view.right = cross(up, level);
     view.up = cross(view.back, view.right);
     view.lens = {.orthographic = framing.orthographic, .yfov = usable_fov(framing.yfov)};
     framer.slopes[1] = half_fov_tangent(framing.yfov) * FRAME_FILL;

@@ -37,6 +37,7 @@ struct Framing {
     f32 yfov;
     f32 aspect; // width over height
     bool orthographic;
+    DVec3 up; // what the angles are measured round; zero stands for +Y
 };
 
 // The closest view from that direction that shows all the posed vertices, centred, with a small margin.

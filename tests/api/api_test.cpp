@@ -1,4 +1,5 @@
 // The public functions, as a program that embeds the library meets them.
+#include "api/context.h"
 #include "support/drawing.h"
 
 #include <cmath>
@@ -112,6 +113,33 @@ TEST_F(Api, TheHeadersExampleDraws) {
     EXPECT_EQ(vt_context_destroy(own), VT_OK);
 }
 
+TEST_F(Api, AZeroSceneIsTheBackgroundAlone) {
+    vt_render_desc desc = {
+        .struct_size = sizeof desc, .ground = true, .auto_exposure = true, .quality = VT_QUALITY_HIGH};
+    EXPECT_EQ(picture_of(context, {}, &desc), std::vector<u8>(32 * 32 * 4, 0));
+    ASSERT_OK(vt_environment_load(context, "white", &desc.environment, &error));
+    while (vt_environment_state(context, desc.environment) == VT_STATE_LOADING) std::this_thread::yield();
+    EXPECT_EQ(vt_environment_state(context, desc.environment), VT_STATE_READY);
+    desc.auto_exposure = false;
+    desc.background = VT_BACKGROUND_ENVIRONMENT;
+    desc.tonemap = VT_TONEMAP_LINEAR;
+    EXPECT_EQ(picture_of(context, {}, &desc), std::vector<u8>(32 * 32 * 4, 255));
+}
+
+TEST_F(Api, ATextureBeyondTheDevicesLimitGetsANote) {
+    const Context own({});
+    ASSERT_OK(vt_context_wait(own, &error));
+    const_cast<Adapter*>(own.context->renderer.device.adapter)->properties.limits.maxImageDimension2D = 2;
+    Sketch sketch;
+    sketch.add_texture(4, 1, std::vector<u8>(16, 200));
+    sketch.add(card({}, 1), R"("pbrMetallicRoughness": {"baseColorTexture": {"index": 0}})");
+    const vt_model wide = load(own, sketch.write(dir.path("wide.glb")));
+    ASSERT_EQ(vt_model_count(own, wide, VT_LIST_NOTES), 1u);
+    EXPECT_CONTAINS(vt_model_name(own, wide, VT_LIST_NOTES, 0), "larger than this device allows");
+    EXPECT_EQ(vt_model_name(own, wide, VT_LIST_NOTES, 1), nullptr);
+    EXPECT_EQ(vt_model_count(own, load(own, ball(1)), VT_LIST_NOTES), 0u);
+}
+
 // ---- Handles
 
 void expect_all_refused(vt_context* context, u64 model, u64 environment, u64 scene, u64 target, vt_scene good_scene,
@@ -136,7 +164,8 @@ void expect_all_refused(vt_context* context, u64 model, u64 environment, u64 sce
     EXPECT_REFUSED(vt_scene_describe(context, {scene}, &scene_info, nullptr));
     EXPECT_REFUSED(vt_scene_frame(context, {scene}, nullptr, &camera, nullptr));
     EXPECT_REFUSED(vt_scene_camera(context, {scene}, 0, &camera, nullptr));
-    EXPECT_REFUSED(vt_render(context, {scene}, good_target, nullptr, nullptr));
+    EXPECT_EQ(vt_environment_state(context, {environment}), VT_STATE_FAILED);
+    EXPECT_REFUSED(vt_render(context, {scene ? scene : UINT64_MAX}, good_target, nullptr, nullptr));
     EXPECT_REFUSED(vt_render(context, good_scene, {target}, nullptr, nullptr));
     EXPECT_REFUSED(vt_target_resize(context, {target}, 8, 8, nullptr));
     EXPECT_REFUSED(vt_target_read(context, {target}, &pixels, nullptr));
