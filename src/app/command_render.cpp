@@ -68,6 +68,9 @@ Status command_render(const Options& options) {
 
     Session session;
     if (!session_open(&session, options, nullptr, &error)) return session_close(&session, report_error(error));
+    // The device is starting meanwhile.
+    if (!outputs_spare_sources(options, inputs, outputs, &error))
+        return session_close(&session, report_usage_error("render", error));
     return session_close(&session, max(found, render_all(&session, inputs, outputs, format)));
 }
 

@@ -1,5 +1,6 @@
 #include "app/commands.h"
 #include "app/option_table.h"
+#include "app/outputs.h"
 #include "app/session.h"
 #include "os/file.h"
 
@@ -25,6 +26,8 @@ static Status run_command(const Options& options) {
 // A run that failed is worth a trace too.
 static Status run_traced(Options options) {
     Error error;
+    if (!trace_path_check(options.trace_path, &error))
+        return report_usage_error(command_specs()[usize(options.command)].name, error);
     if (!api_call(&error, vt_trace_create, &options.trace)) return report_error(error);
     defer { vt_trace_destroy(options.trace); };
     const Status status = run_command(options);

@@ -21,6 +21,8 @@ struct Maybe {
 
 struct Size {
     u32 width, height;
+
+    bool operator==(const Size&) const = default;
 };
 
 // In degrees.

@@ -69,8 +69,4 @@ void orbit_zoom(Orbit* orbit, f64 notches) {
                             orbit->home_distance * ZOOM_OUT_LIMIT);
 }
 
-f64 distance_to_fit(f64 radius, f64 fov, f64 aspect) {
-    return radius / sin(atan(tan(fov * DEGREE / 2) * min(aspect, 1.0)));
-}
-
 } // namespace vt

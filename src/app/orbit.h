@@ -29,9 +29,6 @@ void orbit_pan(Orbit* orbit, f64 x, f64 y);
 // Positive notches of the wheel move closer.
 void orbit_zoom(Orbit* orbit, f64 notches);
 
-// The distance from which a sphere just fits the picture.
-f64 distance_to_fit(f64 radius, f64 fov, f64 aspect);
-
 inline DVec3 point_from_array(const f64 values[3]) { return {values[0], values[1], values[2]}; }
 
 inline void point_to_array(DVec3 point, f64 values[3]) {

@@ -135,4 +135,57 @@ bool outputs_plan(Arena* arena, const char* pattern, Slice<const Input> inputs, 
     return is_standard_output(pattern) || check_claims(pattern, inputs, *paths, error);
 }
 
+struct Replacements {
+    Map<Str, const char*> outputs; // those that exist, by their real paths
+    const char* harmful;           // one that is a source too
+};
+
+static void note_source(const char* path, void* user) {
+    auto* replacements = static_cast<Replacements*>(user);
+    Scratch scratch;
+    Str real;
+    if (!path_real(scratch, path, &real, nullptr)) return;
+    if (const char** output = map_find(&replacements->outputs, real)) replacements->harmful = *output;
+}
+
+bool outputs_spare_sources(const Options& options, Slice<const Input> inputs, Slice<const char*> paths, Error* error) {
+    Arena arena = {};
+    Replacements replacements = {};
+    defer {
+        map_free(&replacements.outputs);
+        arena_release(&arena);
+    };
+    for (const char* path : paths) {
+        if (is_standard_output(path)) continue;
+        const Str file = path_canonical(&arena, path);
+        if (!file.data || (file_kind(file.data) != FileKind::Missing && !map_insert(&replacements.outputs, file, path)))
+            return fail_memory(error);
+    }
+    if (replacements.outputs.count == 0) return true;
+
+    if (options.env) note_source(options.env, &replacements);
+    if (replacements.harmful)
+        return fail(error, USAGE, "-o: writing %s would replace the environment", replacements.harmful);
+    for (const Input& input : inputs) {
+        // Whatever else is wrong with a model is reported when its turn comes.
+        const vt_model_desc desc = {sizeof desc, input.path, options.root};
+        if (vt_list_model_files(&desc, note_source, &replacements, nullptr) == VT_ERROR_MEMORY)
+            return fail_memory(error);
+        if (replacements.harmful)
+            return fail(error, USAGE, "-o: writing %s would replace a file that %s refers to", replacements.harmful,
+                        input.path);
+    }
+    return true;
+}
+
+bool trace_path_check(const char* path, Error* error) {
+    constexpr usize HEAD_SIZE = 256;
+    MappedFile file = {};
+    defer { file_unmap(&file); };
+    if (!file_map(path, &file, nullptr) || file.bytes.count == 0) return true;
+    const Str key = "\"traceEvents\"";
+    return memmem(file.bytes.data, min(file.bytes.count, HEAD_SIZE), key.data, key.count) ||
+           fail(error, USAGE, "--trace would replace %s, which is not a trace", path);
+}
+
 } // namespace vt

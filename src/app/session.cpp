@@ -2,8 +2,6 @@
 
 namespace vt {
 
-constexpr u32 WINDOW_BACKGROUND = 0xd9dce1;
-
 static vt_render_desc look_from_options(const Options& options) {
     const bool is_window = options.command == Command::View;
     Background background = options.background.value;
@@ -44,14 +42,19 @@ bool session_open(Session* session, const Options& options, const char* cache_di
            api_call(error, vt_environment_load, session->context, options.env, &session->look.environment);
 }
 
-bool session_wait(Session* session, Error* error) {
+bool session_wait_for_device(Session* session, Error* error) {
     const Options& options = *session->options;
     if (!api_call(error, vt_context_device, session->context, &session->device)) return false;
-    if (options.env && !api_call(error, vt_environment_wait, session->context, session->look.environment)) return false;
     // A benchmark names its device in its results.
     if (session->device.kind == VT_DEVICE_SOFTWARE && !options.device && options.command != Command::Bench)
         print_line(stderr, "vitrine: no usable GPU, so drawing in software, with %s", session->device.name);
     return true;
+}
+
+bool session_wait(Session* session, Error* error) {
+    const vt_environment environment = session->look.environment;
+    return session_wait_for_device(session, error) &&
+           (!environment.id || api_call(error, vt_environment_wait, session->context, environment));
 }
 
 Status session_close(Session* session, Status status) {

@@ -17,6 +17,7 @@ template <typename Function, typename... Arguments>
 }
 
 constexpr Size DEFAULT_PICTURE_SIZE = {1024, 1024};
+constexpr u32 WINDOW_BACKGROUND = 0xd9dce1;
 
 struct Session {
     const Options* options;
@@ -27,7 +28,9 @@ struct Session {
 
 // Starts the device and the environment, and waits for neither. `cache_dir` is null for the user's own.
 [[nodiscard]] bool session_open(Session* session, const Options& options, const char* cache_dir, Error* error);
-// Waits for both, and says so on standard error if drawing has fallen back to software.
+// Says so on standard error if drawing has fallen back to software.
+[[nodiscard]] bool session_wait_for_device(Session* session, Error* error);
+// For the device and the environment.
 [[nodiscard]] bool session_wait(Session* session, Error* error);
 // Reports what validation found, and returns `status` or a graver one. A session that never opened is allowed.
 Status session_close(Session* session, Status status);

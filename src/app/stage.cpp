@@ -92,33 +92,26 @@ bool stage_play(Stage* stage, f64 seconds, Error* error) {
     return pose(*stage, error);
 }
 
-static bool bounding_sphere(const Stage& stage, DVec3* centre, f64* radius, Error* error) {
+static bool find_centre(const Stage& stage, DVec3* centre, Error* error) {
     vt_scene_info info = {sizeof info};
     if (!api_call(error, vt_scene_describe, stage.session->context, stage.scene, &info)) return false;
     *centre = lerp(point_from_array(info.min), point_from_array(info.max), 0.5);
-    *radius = length(point_from_array(info.max) - *centre);
     return true;
 }
 
 bool stage_frame(const Stage& stage, Orbit orbit, Size size, vt_camera* camera, Error* error) {
-    const f64 aspect = f64(size.width) / size.height;
+    vt_framing framing = {.struct_size = sizeof framing,
+                          .orthographic = orbit.orthographic,
+                          .whole_animation = plays(*stage.session->options) && stage_can_play(stage),
+                          .azimuth = orbit.direction.azimuth,
+                          .elevation = orbit.direction.elevation,
+                          .fov = orbit.fov,
+                          .aspect = f64(size.width) / size.height};
+    point_to_array(orbit.axis, framing.up);
     *camera = {sizeof *camera};
-    if (orbit.axis == DVec3{0, 1, 0}) {
-        const bool whole_animation = plays(*stage.session->options) && stage_can_play(stage);
-        const vt_framing framing = {sizeof framing,
-                                    orbit.orthographic,
-                                    whole_animation,
-                                    orbit.direction.azimuth,
-                                    orbit.direction.elevation,
-                                    orbit.fov,
-                                    aspect};
-        return api_call(error, vt_scene_frame, stage.session->context, stage.scene, &framing, camera);
-    }
-    // The library's tight fit holds only with +Y up.
-    f64 radius;
-    if (!bounding_sphere(stage, &orbit.target, &radius, error)) return false;
-    orbit.distance = distance_to_fit(radius > 0 ? radius : 1, orbit.fov, aspect);
-    *camera = orbit_camera(orbit);
+    if (!api_call(error, vt_scene_frame, stage.session->context, stage.scene, &framing, camera)) return false;
+    // The same picture, with an up that tells a viewer what to turn about.
+    point_to_array(point_from_array(orbit_camera(orbit).up), camera->up);
     return true;
 }
 
@@ -137,7 +130,7 @@ bool stage_camera(const Stage& stage, Size size, vt_camera* camera, Error* error
 
     DVec3 target = options.target.value;
     if (options.eye.given) {
-        if (f64 radius; !options.target.given && !bounding_sphere(stage, &target, &radius, error)) return false;
+        if (!options.target.given && !find_centre(stage, &target, error)) return false;
         point_to_array(options.eye.value, camera->eye);
         point_to_array(target, camera->target);
         point_to_array(options.up.value, camera->up);

@@ -3,6 +3,7 @@
 #include "support/gltf_builder.h"
 
 #include <math.h>
+#include <unistd.h>
 
 namespace vt {
 namespace {
@@ -86,6 +87,36 @@ TEST_F(Program, WrongUsageIsStatusTwoAndDoesNoWork) {
     dir.write("model.png", square_glb());
     EXPECT_TRUE(ends_with_status(render({"model.png", "-o", "./{name}.png"}), 2, "would replace the input"));
     EXPECT_EQ(dir.read("model.png"), square_glb());
+}
+
+TEST_F(Program, NothingThatAModelRefersToIsReplaced) {
+    dir.write("skin.glb", square_glb(R"("images": [{"uri": "skin.png"}, {"uri": "Spare%20One.png"}],
+        "textures": [{"source": 0}], "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}])"));
+    dir.write("data.gltf", R"({"asset": {"version": "2.0"}, "buffers": [{"uri": "data.png", "byteLength": 4}]})");
+    dir.write("broken.glb", square_glb(R"("images": [{"uri": "square.png"}])", R"("indices": 99)"));
+    const Words precious = {"skin.png", "spare one.png", "data.png", "square.png", "sky.png"};
+    for (const std::string& name : precious) dir.write(name, "precious");
+    ASSERT_EQ(symlink(".", dir.path("here").c_str()), 0);
+
+    EXPECT_TRUE(ends_with_status(render({"skin.glb", "-o", "{name}.png"}), 2, "a file that skin.glb refers to"));
+    for (int i = 0; i < 2; i++) EXPECT_TRUE(ends_with_status(render({"skin.glb", "-o", "own.png"}), 0));
+    ASSERT_EQ(is_cached("skin.glb"), "True");
+    EXPECT_TRUE(ends_with_status(render({"here/skin.glb", "-o", "new/../skin.png"}), 2, "refers to"));
+    EXPECT_TRUE(ends_with_status(render({"skin.glb", "-o", "here/spare one.png"}), 2, "refers to")) << "though unused";
+    EXPECT_TRUE(ends_with_status(render({"data.gltf", "-o", "data.png"}), 2, "refers to"));
+    EXPECT_TRUE(ends_with_status(render({"square.glb", "broken.glb", "-o", "{name}.png"}), 2, "broken.glb refers to"));
+    EXPECT_TRUE(ends_with_status(render({"square.glb", "--env=sky.png", "-o", "sky.png"}), 2, "the environment"));
+    EXPECT_TRUE(ends_with_status(vitrine({"info", "skin.glb", "--trace", "skin.png"}), 2, "not a trace"));
+    for (int i = 0; i < 2; i++) EXPECT_TRUE(ends_with_status(vitrine({"info", "skin.glb", "--trace", "t.json"}), 0));
+    for (const std::string& name : precious) EXPECT_EQ(dir.read(name), "precious") << name;
+}
+
+TEST_F(Program, FramesAsTightlyWhicheverWayIsUp) {
+    // The square, turned to stand in a world where Z is up.
+    dir.write("z.glb", square_glb(R"("nodes": [{"mesh": 0, "rotation": [0.70710678, 0, 0, 0.70710678]}])"));
+    for (const char* orbit : {"--orbit=0,0", "--orbit=50,30"})
+        EXPECT_EQ(covered(picture({orbit, "--up=0,0,1"}, "z.glb")), covered(picture({orbit}))) << orbit;
+    EXPECT_EQ(covered(picture({"--orbit=0,0", "--up=1,0,0"})), (Box{2, 2, 30, 30}));
 }
 
 TEST_F(Program, BadFilesAreStatusOneWithThePlaceAndTheCause) {

@@ -4,6 +4,7 @@
 #include "app/option_table.h"
 #include "app/orbit.h"
 #include "app/outputs.h"
+#include "app/pace.h"
 #include "app/statistics.h"
 
 #include <unistd.h>
@@ -228,8 +229,6 @@ TEST(Orbiting, MeasuresAnglesFromTheFront) {
     expect_near(orbit_camera(orbit_around({}, {}, {90, 30}, 2, 40, false)).eye, {sqrt(3.0), 1, 0});
     expect_near(orbit_camera(orbit_around({}, {0, 0, 2}, {0, 0}, 1, 40, false)).eye, {0, -1, 0});
     expect_near(orbit_camera(orbit_around({}, {0, 0, 2}, {90, 0}, 1, 40, false)).eye, {1, 0, 0});
-    EXPECT_NEAR(distance_to_fit(1, 60, 2), 2, 1e-12);
-    EXPECT_NEAR(distance_to_fit(1, 90, 0.75), 5.0 / 3, 1e-12);
 }
 
 TEST(Orbiting, TakesOverACameraWithoutAJump) {
@@ -272,6 +271,52 @@ TEST(Orbiting, StaysSoundAtItsLimits) {
     EXPECT_GT(orbit.distance, 0);
     orbit_zoom(&orbit, -1e9);
     EXPECT_TRUE(isfinite(orbit.distance));
+}
+
+// ---- The pace -------------------------------------------------------------------------------------------------------
+
+constexpr Size WINDOW = {1280, 720};
+
+// Plays frames on a device that takes `fixed` seconds, and `filling` more for a whole window. Counts changes of size.
+u32 play_frames(Pace* pace, u32 frames, f64 fixed, f64 filling) {
+    u32 changes = 0;
+    for (u32 i = 0; i < frames; i++) {
+        const Size size = pace_size(*pace, WINDOW);
+        const f64 noise = 1 + 0.08 * sin(i * 1.7);
+        pace_note(pace, WINDOW, size, (fixed + filling * size.width * size.height / (1280 * 720)) * noise);
+        changes += pace_size(*pace, WINDOW) != size;
+    }
+    return changes;
+}
+
+TEST(Pacing, SettlesWithinTheBudgetAndStaysThere) {
+    for (f64 filling = 0.01; filling < 1.5; filling *= 1.07) {
+        Pace pace = pace_start(false);
+        play_frames(&pace, 40, 0.01, filling);
+        EXPECT_LE(play_frames(&pace, 500, 0.01, filling), 1u) << filling;
+        const Size size = pace_size(pace, WINDOW);
+        const f64 seconds = 0.01 + filling * size.width * size.height / (1280 * 720);
+        EXPECT_LT(seconds, 1.08 / 12) << filling;
+        EXPECT_TRUE(size == WINDOW || seconds > 0.35 / 12) << "smaller than it need be at " << filling;
+        EXPECT_NEAR(f64(size.width) / size.height, 16.0 / 9, 0.01);
+    }
+}
+
+TEST(Pacing, ForgivesOneSlowFrameAndRecoversFromMany) {
+    Pace pace = pace_start(false);
+    pace_note(&pace, WINDOW, WINDOW, 3);
+    EXPECT_EQ(play_frames(&pace, 20, 1.0 / 60, 0), 0u);
+    play_frames(&pace, 50, 2, 0);
+    EXPECT_EQ(pace_size(pace, WINDOW), (Size{226, 127}));
+    EXPECT_EQ(pace_size(pace, {96, 64}), (Size{96, 64}));
+    play_frames(&pace, 60, 1.0 / 60, 0);
+    EXPECT_EQ(pace_size(pace, WINDOW), WINDOW);
+
+    pace = pace_start(true);
+    pace_note(&pace, WINDOW, WINDOW, 0.3);
+    EXPECT_EQ(pace_size(pace, WINDOW), (Size{640, 360}));
+    for (int i = 0; i < 5; i++) pace_note(&pace, WINDOW, WINDOW, 0.3);
+    EXPECT_EQ(pace_size(pace, WINDOW), (Size{640, 360})) << "still pictures say nothing of the small ones";
 }
 
 // ---- Text and numbers

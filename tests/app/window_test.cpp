@@ -9,7 +9,7 @@
 namespace vt {
 namespace {
 
-constexpr u32 BACKGROUND = 0x2040c0ff;
+constexpr u32 BACKGROUND = 0x2040c0ff, PLAIN_BACKGROUND = 0xd9dce1ff;
 constexpr u32 WIDTH = 96, HEIGHT = 64;
 
 // The limit only keeps a fault from hanging the suite.
@@ -48,7 +48,7 @@ struct Viewing : testing::Test {
 
     void SetUp() override {
         ASSERT_TRUE(eventually([&] { return bool(contains(server.out(), "\n")); })) << server.logs.read("err");
-        environment = {"DISPLAY=:" + std::to_string(std::stoi(server.out())), "WAYLAND_DISPLAY",
+        environment = {"DISPLAY=:" + std::to_string(std::stoi(server.out())), "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR",
                        "VITRINE_CACHE_DIR=" + dir.path("cache")};
         dir.write("square.glb", square_glb());
     }
@@ -189,6 +189,7 @@ TEST_F(Viewing, StepsThroughFilesPastABadOneAndRestsWhenConverged) {
     EXPECT_TRUE(titled("red.glb [3/3] - Vitrine") && eventually(centre_is_red));
     xdotool({"key", "Left"});
     EXPECT_TRUE(titled("junk.glb [2/3] (cannot be opened) - Vitrine"));
+    EXPECT_TRUE(eventually([&] { return screen().at(WIDTH / 2, HEIGHT / 2) == PLAIN_BACKGROUND; }));
     xdotool({"key", "Right", "Right"});
     EXPECT_TRUE(titled("square.glb [1/3] - Vitrine") && eventually([&] { return !centre_is_red(); }));
     const Result result = quit("q");
@@ -196,11 +197,32 @@ TEST_F(Viewing, StepsThroughFilesPastABadOneAndRestsWhenConverged) {
     EXPECT_FALSE(contains(result.err, "validation"));
 }
 
+// Whether the device is slow enough for the picture to shrink meanwhile is not for a test to say.
+TEST_F(Viewing, ComesToRestOnTheFullSizePicture) {
+    const Words look = {"square.glb",         "--size=640x480",       "--time=0",     "--eye=0.5,0.5,2",
+                        "--target=1.1,0.1,0", "--background=#2040c0", "--ground=off", "--quality=normal"};
+    ASSERT_TRUE(open(look));
+    ASSERT_TRUE(eventually([&] { return figure_in(screen()).area > 0 && screen().at(0, 0) == BACKGROUND; }) &&
+                sleeps());
+    const Picture sharp = screen();
+    xdotool({"click", "5"});
+    ASSERT_TRUE(eventually([&] { return screen() != sharp; }));
+    xdotool({"click", "4"});
+    EXPECT_TRUE(eventually([&] { return screen() == sharp; }) && sleeps());
+    EXPECT_TRUE(ends_with_status(quit("q"), 0));
+}
+
 TEST_F(Viewing, OpensEmptyWithNoFileAndEndsOnOneBadFile) {
     ASSERT_TRUE(open({}));
     EXPECT_TRUE(titled("Drop a glTF file here - Vitrine"));
-    EXPECT_TRUE(sleeps());
-    EXPECT_TRUE(ends_with_status(quit("Escape"), 0));
+    EXPECT_TRUE(eventually([&] { return screen().at(WIDTH - 1, HEIGHT - 1) == PLAIN_BACKGROUND; }) && sleeps());
+    xdotool({"windowsize", window, "160", "120"});
+    EXPECT_TRUE(eventually([&] { return screen().at(159, 119) == PLAIN_BACKGROUND; }) && sleeps());
+    const Result result = quit("Escape");
+    EXPECT_TRUE(ends_with_status(result, 0));
+    EXPECT_FALSE(contains(result.err, "XDG_RUNTIME_DIR"));
+    start({"square.glb", "--env=missing.hdr"});
+    EXPECT_TRUE(ends_with_status(viewer->wait(), 1, "missing.hdr"));
     dir.write("junk.glb", "junk");
     start({"junk.glb"});
     EXPECT_TRUE(ends_with_status(viewer->wait(), 1, "junk.glb: "));
