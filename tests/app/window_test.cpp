@@ -199,8 +199,8 @@ TEST_F(Viewing, StepsThroughFilesPastABadOneAndRestsWhenConverged) {
 
 // Whether the device is slow enough for the picture to shrink meanwhile is not for a test to say.
 TEST_F(Viewing, ComesToRestOnTheFullSizePicture) {
-    const Words look = {"square.glb",         "--size=640x480",       "--time=0",     "--eye=0.5,0.5,2",
-                        "--target=1.1,0.1,0", "--background=#2040c0", "--ground=off", "--quality=normal"};
+    const Words look = {"square.glb",        "--size=640x480",       "--time=0",     "--eye=0.5,0.5,6",
+                        "--target=2.5,-1,0", "--background=#2040c0", "--ground=off", "--quality=normal"};
     ASSERT_TRUE(open(look));
     ASSERT_TRUE(eventually([&] { return figure_in(screen()).area > 0 && screen().at(0, 0) == BACKGROUND; }) &&
                 sleeps());
