@@ -121,6 +121,19 @@ static bool check_channel(const char* name, Error* error) {
     return fail(error, USAGE, "--show has no channel '%s'%s", name, suggestion_text(suggestion).text);
 }
 
+// A bare word that is no file was meant for a built-in environment.
+static bool check_environment(const char* source, bool (*exists)(const char* path), Error* error) {
+    if (strpbrk(source, "./") || exists(source)) return true;
+    Suggestion suggestion = {source};
+    constexpr const char* BUILT_IN[] = {"studio", "white", "none"};
+    for (const char* name : BUILT_IN) {
+        if (Str(name) == source) return true;
+        suggestion_consider(&suggestion, name);
+    }
+    return fail(error, USAGE, "--env takes a .hdr file, studio, white or none, not '%s'%s", source,
+                suggestion_text(suggestion).text);
+}
+
 static bool check_operands(const Options& options, Error* error) {
     const Slice<const char*> operands = options.operands;
     switch (options.command) {
@@ -167,6 +180,7 @@ bool options_parse(Arena* arena, Slice<const char* const> arguments, bool (*exis
     }
     if (options->help || options->version) return true;
     return check_operands(*options, error) && check_camera(*options, error) &&
+           (!options->env || check_environment(options->env, exists, error)) &&
            (!options->show || check_channel(options->show, error));
 }
 

@@ -80,6 +80,7 @@ TEST_F(Program, WrongUsageIsStatusTwoAndDoesNoWork) {
     EXPECT_TRUE(ends_with_status(misspelt, 2, "did you mean '--size'?"));
     EXPECT_EQ(misspelt.out, "");
     EXPECT_TRUE(ends_with_status(vitrine({"rendr", "square.glb"}), 2, "did you mean 'render'?"));
+    EXPECT_TRUE(ends_with_status(render({"square.glb", "-o", "a.png", "--env=studoi"}), 2, "did you mean 'studio'?"));
     EXPECT_TRUE(ends_with_status(render({"square.glb", "-o", "out/a.gif"}), 2, ".png or .jpg"));
     EXPECT_TRUE(ends_with_status(render({"square.glb", "other", "-o", "out/{name}.png"}), 2, "out/square.png"));
     EXPECT_FALSE(dir.exists("out") || dir.exists("a.png"));
@@ -117,6 +118,22 @@ TEST_F(Program, FramesAsTightlyWhicheverWayIsUp) {
     for (const char* orbit : {"--orbit=0,0", "--orbit=50,30"})
         EXPECT_EQ(covered(picture({orbit, "--up=0,0,1"}, "z.glb")), covered(picture({orbit}))) << orbit;
     EXPECT_EQ(covered(picture({"--orbit=0,0", "--up=1,0,0"})), (Box{2, 2, 30, 30}));
+}
+
+TEST_F(Program, APrimitiveWithoutWeightsStaysWithItsSkinnedMesh) {
+    GltfBuilder builder;
+    builder.add_accessor<f32>("VEC3", {-1, 0, 0, 0, 0, 0, -1, 1, 0, 0, 1, 0});
+    builder.add_accessor<f32>("VEC3", {0, -1, 0, 1, -1, 0, 0, 0, 0, 1, 0, 0});
+    builder.add_accessor("VEC4", std::vector<u8>(16, 0));
+    builder.add_accessor<f32>("VEC4", {1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0});
+    dir.write("far.glb", builder.glb(R"("scenes": [{"nodes": [0, 1]}], "skins": [{"joints": [0]}],
+        "nodes": [{"translation": [5000, 0, 0]}, {"mesh": 0, "skin": 0}], "meshes": [{"primitives": [
+            {"attributes": {"POSITION": 0, "JOINTS_0": 2, "WEIGHTS_0": 3}, "mode": 5},
+            {"attributes": {"POSITION": 1}, "mode": 5}]}])"));
+    EXPECT_EQ(covered(picture({"--eye=5000,0,2", "--target=5000,0,0", "--fov=90"}, "far.glb")), (Box{8, 8, 24, 24}));
+    const Result info = vitrine({"info", "--json", "far.glb"});
+    EXPECT_TRUE(ends_with_status(info, 0, "/meshes/0/primitives/1/attributes: there is no JOINTS_0"));
+    EXPECT_EQ(ask_json(info.out, "round(j['bounds']['min'][0]), round(j['bounds']['max'][0])"), "4999 5001");
 }
 
 TEST_F(Program, BadFilesAreStatusOneWithThePlaceAndTheCause) {

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <fstream>
 #include <memory>
+#include <sys/resource.h>
 #include <thread>
 
 namespace vt {
@@ -211,6 +212,24 @@ TEST_F(Viewing, ComesToRestOnTheFullSizePicture) {
     EXPECT_TRUE(eventually([&] { return screen() == sharp; }) && sleeps());
     EXPECT_TRUE(ends_with_status(quit("q"), 0));
 }
+
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) // their address space cannot be limited
+TEST_F(Viewing, KeepsTheNormalPictureWhenRefiningFindsNoMemory) {
+    // Nothing is refined while the animation plays.
+    ASSERT_TRUE(
+        open({"square.glb", "--size=1280x720", "--samples=1", "--ground=off", "--env=white", "--device=llvmpipe"}));
+    ASSERT_TRUE(titled("square.glb - Vitrine"));
+    rlim_t pages = 0;
+    std::ifstream("/proc/" + std::to_string(viewer->id) + "/statm") >> pages;
+    const rlim_t enough_for_a_picture = pages * sysconf(_SC_PAGESIZE) + 56 * MIB;
+    const rlimit limit = {enough_for_a_picture, enough_for_a_picture};
+    ASSERT_EQ(prlimit(viewer->id, RLIMIT_AS, &limit, nullptr), 0);
+    xdotool({"key", "space"});
+    EXPECT_TRUE(eventually([&] { return bool(contains(viewer->logs.read("err"), "stays at normal quality")); }) &&
+                sleeps());
+    EXPECT_TRUE(ends_with_status(quit("q"), 0));
+}
+#endif
 
 TEST_F(Viewing, OpensEmptyWithNoFileAndEndsOnOneBadFile) {
     ASSERT_TRUE(open({}));

@@ -80,26 +80,6 @@ TEST(Motion, SkinBlendsEightJointsAndIgnoresItsOwnNode) {
     EXPECT_TRUE(is_centered_on(draw(sketch), expected));
 }
 
-TEST(Motion, APrimitiveWithoutWeightsStaysWithItsSkinnedMesh) {
-    for (const f64 far : {0.0, 5000.0}) {
-        Sketch sketch;
-        sketch.add_node(R"("translation": )" + json({far, 0.25, 0}));
-        sketch.skins = {R"({"joints": [0]})"};
-        Shape bound = card({-0.5, 0, 0}, 0.15);
-        bind(&sketch, &bound, {1, 0, 0, 0});
-        sketch.add(bound, unlit(RED), R"("skin": 0)");
-        const Shape loose = card({0.5, 0, 0}, 0.15);
-        const u32 positions = sketch.builder.add_accessor("VEC3", loose.positions);
-        const u32 indices = sketch.builder.add_accessor("SCALAR", loose.indices);
-        sketch.meshes[0].insert(sketch.meshes[0].rfind(']'),
-                                text(R"(, {"attributes": {"POSITION": %u}, "indices": %u, "material": %u})", positions,
-                                     indices, sketch.add_material(unlit(GREEN))));
-        const Picture picture = draw(sketch, Shot().orthographic({far, 0, 10}, {far, 0, 0}, 1));
-        EXPECT_TRUE(shows(picture, {far - 0.5, 0.25, 0}, RED)) << far;
-        EXPECT_TRUE(shows(picture, {far + 0.5, 0.25, 0}, GREEN)) << far;
-    }
-}
-
 TEST(Motion, SkinTurnsNormalsAsANodeWould) {
     // The joint stretches unevenly, and then also mirrors.
     for (const char* scale : {"[2, 1, 0.5]", "[-2, 1, 0.5]"}) {
