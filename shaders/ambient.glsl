@@ -65,7 +65,7 @@ vec3 swept_radiance(GgxLobe lobe) {
         vec3 along = (h * cosine - lobe.view) * fit.x;
         vec3 l = along + h * sqrt(saturate(1.0 - dot(along, along)));
         float weight = (cosine + 1e-3) / h.z * saturate(2.0 * l.z + 0.3) + 1e-6;
-        sum += weight * vec4(environment_specular(lobe.frame * l, fit.y), 1);
+        sum += weight * vec4(environment_specular(lobe.basis * l, fit.y), 1);
     }
     return sum.rgb / sum.a;
 }
@@ -91,7 +91,7 @@ vec3 integrated_radiance(GgxLobe lobe) {
         vec3 h = ggx_sample(lobe.view, alpha, turned_with_view(spiral_point(i), lobe.view)), l = reflect(-lobe.view, h);
         if (l.z <= 0.0) continue;
         vec3 weight = mix(lobe.f0, lobe.f90, schlick_weight(dot(h, l))) * ggx_visibility(lobe.view, l, alpha) * l.z;
-        sum += weight * sample_radiance(lobe.frame * l, ggx_density(lobe.view, l, alpha));
+        sum += weight * sample_radiance(lobe.basis * l, ggx_density(lobe.view, l, alpha));
         total += weight;
     }
     return sum / total;
@@ -100,13 +100,13 @@ vec3 integrated_radiance(GgxLobe lobe) {
 vec3 sheen_radiance(GgxLobe base, float roughness) {
     if (!has_option(OPTION_TRACED)) {
         vec2 fit = lobe_table(LOBE_TABLE_SHEEN, base.view.z, roughness).xy;
-        return environment_specular(base.frame * bent_reflection(base.view, fit.x), fit.y);
+        return environment_specular(base.basis * bent_reflection(base.view, fit.x), fit.y);
     }
     vec4 sum = vec4(0);
     for (uint i = 0; i < LOBE_SAMPLES; i++) {
         vec2 u = turned_with_view(spiral_point(i), base.view);
         vec3 l = vec3(sqrt(1.0 - u.y * u.y) * vec2(cos(2.0 * PI * u.x), sin(2.0 * PI * u.x)), u.y);
-        sum += (sheen_reflection(base.view, l, roughness) + 1e-9) * vec4(sample_radiance(base.frame * l, 0.125 / PI), 1);
+        sum += (sheen_reflection(base.view, l, roughness) + 1e-9) * vec4(sample_radiance(base.basis * l, 0.125 / PI), 1);
     }
     return sum.rgb / sum.a;
 }
@@ -117,20 +117,20 @@ vec3 lobe_radiance(GgxLobe lobe, bool is_anisotropic) {
     vec4 fits = lobe_table(LOBE_TABLE_GGX, lobe.view.z, lobe.roughness);
     float from_f0 = mean3(lobe.f0) * lobe.albedos.x, from_f90 = mean3(lobe.f90) * lobe.albedos.y;
     vec2 fit = mix(fits.xy, fits.zw, from_f90 / max(from_f0 + from_f90, 1e-9));
-    return environment_specular(lobe.frame * bent_reflection(lobe.view, fit.x), fit.y);
+    return environment_specular(lobe.basis * bent_reflection(lobe.view, fit.x), fit.y);
 }
 
 vec3 received(vec3 radiance, Surroundings surroundings) { return radiance * surroundings.open + surroundings.bounced; }
 
 vec3 ambient_light(Bsdf bsdf, Ambient ambient) {
     GgxLobe specular = bsdf.specular;
-    vec3 light = bsdf.diffuse * received(environment_diffuse(specular.frame[2]), ambient.diffuse);
+    vec3 light = bsdf.diffuse * received(environment_diffuse(specular.basis[2]), ambient.diffuse);
     light += lobe_albedo(specular) * received(lobe_radiance(specular, has_feature(FEATURE_ANISOTROPY)), ambient.specular);
     if (has_feature(FEATURE_CLEARCOAT))
         light += lobe_albedo(bsdf.clearcoat) * received(lobe_radiance(bsdf.clearcoat, false), ambient.clearcoat);
     if (has_feature(FEATURE_SHEEN))
         light += bsdf.sheen * bsdf.sheen_albedo * received(sheen_radiance(specular, bsdf.sheen_roughness), ambient.diffuse);
-    if (has_feature(FEATURE_DIFFUSE_TRANSMISSION)) light += bsdf.translucency * environment_diffuse(-specular.frame[2]);
+    if (has_feature(FEATURE_DIFFUSE_TRANSMISSION)) light += bsdf.translucency * environment_diffuse(-specular.basis[2]);
     return light;
 }
 

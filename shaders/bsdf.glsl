@@ -11,7 +11,7 @@ const float MIN_COS_VIEW = 0.01;
 const float MIN_LIGHT_ALPHA = 0.002; // a perfect mirror would show a punctual light nowhere
 
 struct GgxLobe {
-    mat3 frame; // x runs along the anisotropy
+    mat3 basis; // x runs along the anisotropy
     vec3 view;  // in that frame
     vec2 alpha;
     float roughness; // of the isotropic lobe that loses as much light
@@ -43,16 +43,16 @@ GgxLobe make_lobe(vec3 normal, vec3 to_eye, float alpha, float anisotropy, vec3 
     // Interpolated and mapped normals can face away from the eye; turn them just enough.
     vec3 n = normalize_or(normal + to_eye * max(MIN_COS_VIEW - dot(normal, to_eye), 0.0), to_eye);
     GgxLobe lobe;
-    lobe.frame = basis_around(n);
+    lobe.basis = basis_around(n);
     lobe.alpha = vec2(alpha);
     lobe.roughness = sqrt(alpha);
     if (has_feature(FEATURE_ANISOTROPY)) {
-        vec3 t = normalize_or(direction - n * dot(n, direction), lobe.frame[0]);
-        lobe.frame = mat3(t, cross(n, t), n);
+        vec3 t = normalize_or(direction - n * dot(n, direction), lobe.basis[0]);
+        lobe.basis = mat3(t, cross(n, t), n);
         lobe.alpha.x = mix(alpha, 1.0, square(anisotropy));
         lobe.roughness = sqrt(sqrt(0.5 * dot(lobe.alpha, lobe.alpha)));
     }
-    lobe.view = to_eye * lobe.frame;
+    lobe.view = to_eye * lobe.basis;
     lobe.view.z = clamp(lobe.view.z, 0.5 * MIN_COS_VIEW, 1.0);
     lobe.albedos = lobe_table(LOBE_TABLE_ALBEDO, lobe.view.z, lobe.roughness);
     return lobe;
@@ -80,7 +80,7 @@ Bsdf make_bsdf(Surface surface, Inputs inputs, vec3 to_eye) {
     float passed = 1.0; // by the layers so far
     if (has_feature(FEATURE_CLEARCOAT)) {
         float alpha = filtered_alpha(inputs.clearcoat_roughness, surface.normal_variance, inputs.clearcoat_bump_variance);
-        bsdf.clearcoat = make_lobe(inputs.clearcoat_normal, to_eye, alpha, 0.0, surface.frame[0]);
+        bsdf.clearcoat = make_lobe(inputs.clearcoat_normal, to_eye, alpha, 0.0, surface.basis[0]);
         bsdf.clearcoat.f90 = inputs.clearcoat * multiple_scattering_gain(vec3(0.04), 1.0, bsdf.clearcoat.albedos);
         bsdf.clearcoat.f0 = 0.04 * bsdf.clearcoat.f90;
         passed -= lobe_albedo(bsdf.clearcoat).x;
@@ -115,7 +115,7 @@ Bsdf make_bsdf(Surface surface, Inputs inputs, vec3 to_eye) {
 }
 
 vec3 lobe_reflection(GgxLobe lobe, vec3 to_light) {
-    vec3 l = to_light * lobe.frame;
+    vec3 l = to_light * lobe.basis;
     float cos_half = sqrt(saturate(0.5 + 0.5 * dot(lobe.view, l)));
     return mix(lobe.f0, lobe.f90, schlick_weight(cos_half)) * ggx_reflection(lobe.view, l, max(lobe.alpha, MIN_LIGHT_ALPHA));
 }
@@ -127,7 +127,7 @@ float transmission_roughness(float roughness) {
 
 // The radiance towards the eye for unit irradiance from one direction.
 vec3 bsdf_response(Bsdf bsdf, vec3 to_light) {
-    vec3 l = to_light * bsdf.specular.frame;
+    vec3 l = to_light * bsdf.specular.basis;
     vec3 response = bsdf.diffuse * (max(l.z, 0.0) / PI) + lobe_reflection(bsdf.specular, to_light);
     if (has_feature(FEATURE_CLEARCOAT)) response += lobe_reflection(bsdf.clearcoat, to_light);
     if (has_feature(FEATURE_SHEEN))

@@ -56,9 +56,9 @@ vec3 channel_color(Surface surface, Inputs inputs, float ambient_visibility) {
     case CHANNEL_ANISOTROPY_DIRECTION: return as_direction(inputs.anisotropy_direction);
     case CHANNEL_VERTEX_COLOR: return surface.color.rgb;
     case CHANNEL_NORMAL: return as_direction(inputs.normal);
-    case CHANNEL_GEOMETRY_NORMAL: return as_direction(surface.frame[2]);
-    case CHANNEL_TANGENT: return has_vertex(VERTEX_TANGENTS) ? as_direction(surface.frame[0]) : vec3(0);
-    case CHANNEL_BITANGENT: return has_vertex(VERTEX_TANGENTS) ? as_direction(surface.frame[1]) : vec3(0);
+    case CHANNEL_GEOMETRY_NORMAL: return as_direction(surface.basis[2]);
+    case CHANNEL_TANGENT: return has_vertex(VERTEX_TANGENTS) ? as_direction(surface.basis[0]) : vec3(0);
+    case CHANNEL_BITANGENT: return has_vertex(VERTEX_TANGENTS) ? as_direction(surface.basis[1]) : vec3(0);
     case CHANNEL_UV0: return as_uv(surface.uv0.at);
     case CHANNEL_UV1: return as_uv(surface.uv1.at);
     case CHANNEL_FACE_ORIENTATION:

@@ -19,8 +19,12 @@ bool has_option(uint bits) { return (OPTIONS & bits) != 0; }
 #define SAMPLES (has_option(OPTION_MULTISAMPLED) ? 4u : 1u)
 #define ALL_SAMPLES ((1u << SAMPLES) - 1)
 
-layout(set = SET_FRAME, binding = BIND_FRAME, scalar) uniform FrameBlock { Frame frame; };
+layout(set = SET_FRAME, binding = BIND_FRAME, scalar) uniform FrameBlock { Frame frames[1]; };
 layout(push_constant, scalar) uniform PushBlock { Push push; };
+
+// Mesa 22's lavapipe bakes the uniforms that branches depend on into a shader, and so compiles it again whenever the camera
+// moves. It leaves alone those that are read at an offset which it does not know.
+#define frame frames[push.zero]
 
 #define DECLARE_BUFFER(Name, Type, alignment) \
     layout(buffer_reference, scalar, buffer_reference_align = alignment) buffer Name { Type at[]; }

@@ -27,7 +27,7 @@ float wrap_coordinate(float x, uint wrap) {
 vec4 proxy_texel(uint batch, uint proxy, uint slot, Corners corners, bool is_srgb) {
     ProxyTexture map = ProxyMaterials(frame.tracing.proxy_materials).at[batch].textures[proxy];
     if (map.width == 0) return vec4(1);
-    UvMapping mapping = Materials(ProxyMaterials(frame.tracing.proxy_materials).at[batch].material).at[0].mappings[slot];
+    UvMapping mapping = Materials(ProxyMaterials(frame.tracing.proxy_materials).at[batch].source).at[0].mappings[slot];
     vec3 uv = vec3(0, 0, 1);
     if (mapping.set < Draws(frame.draws).at[corners.draw].uv_sets) uv.xy = interpolate_uv(corners, mapping.set).at;
     vec2 at = vec2(wrap_coordinate(dot(mapping.u, uv), map.wraps & 0xffu), wrap_coordinate(dot(mapping.v, uv), map.wraps >> 8));
@@ -67,7 +67,7 @@ Hit read_hit(BvhHit found, vec3 direction) {
     orient_hit(hit, corners, found.placement, direction);
 
     uint batch = Draws(frame.draws).at[corners.draw].batch;
-    Materials source = Materials(ProxyMaterials(frame.tracing.proxy_materials).at[batch].material);
+    Materials source = Materials(ProxyMaterials(frame.tracing.proxy_materials).at[batch].source);
     uint features = source.at[0].features;
     bool is_glossiness = (features & FEATURE_SPECULAR_GLOSSINESS) != 0;
     vec4 color = source.at[0].base_color * proxy_texel(batch, PROXY_BASE_COLOR, SLOT_BASE_COLOR, corners, true);

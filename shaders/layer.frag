@@ -46,7 +46,7 @@ void main() {
         colors.radiance = reflected_light(surface, bsdf, estimated_ambient(bsdf, inputs.occlusion));
         if (has_feature(FEATURE_TRANSMISSION)) {
             vec3 tint = bsdf.transmission * volume_transmittance(inputs.thickness);
-            colors.open = tint * plan_refraction(surface, inputs, bsdf.specular.frame[2], pixel, refraction);
+            colors.open = tint * plan_refraction(surface, inputs, bsdf.specular.basis[2], pixel, refraction);
             colors.through = tint - colors.open;
             mask |= LAYER_GLASS | (max3(colors.open) > 0.0 ? LAYER_REFRACTS : 0u);
         }

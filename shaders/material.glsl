@@ -4,7 +4,9 @@
 
 #include "surface.glsl"
 
-layout(set = SET_MATERIAL, binding = 0, scalar) uniform MaterialBlock { Material material; };
+layout(set = SET_MATERIAL, binding = 0, scalar) uniform MaterialBlock { Material materials[1]; };
+
+#define material materials[push.zero] // see `frame`
 
 #ifdef IMPLICIT_DERIVATIVES
 #define SAMPLE(map, uv) (has_feature(FEATURE_FURTHER_UV) ? textureGrad(map, uv.at, uv.dx, uv.dy) : texture(map, uv.at))
@@ -123,16 +125,16 @@ void read_core(Surface surface, inout Inputs inputs) {
         inputs.bump_variance =
             bump_variance(texel, material.normal_scale, mapped_uv(surface, SLOT_NORMAL), textureSize(normal_map, 0));
     }
-    inputs.normal = surface.frame * inputs.normal_map;
+    inputs.normal = surface.basis * inputs.normal_map;
 }
 
 void read_anisotropy(Surface surface, inout Inputs inputs) {
     vec3 texel = has_slot(SLOT_ANISOTROPY) ? anisotropy_texel(surface).rgb : vec3(1, 0.5, 1);
     vec2 along = texel.xy * 2.0 - 1.0;
     float c = cos(material.anisotropy_rotation), s = sin(material.anisotropy_rotation);
-    vec3 direction = surface.frame * vec3(c * along.x - s * along.y, s * along.x + c * along.y, 0);
+    vec3 direction = surface.basis * vec3(c * along.x - s * along.y, s * along.x + c * along.y, 0);
     inputs.anisotropy = saturate(material.anisotropy * texel.z);
-    inputs.anisotropy_direction = normalize_or(direction, surface.frame[0]);
+    inputs.anisotropy_direction = normalize_or(direction, surface.basis[0]);
 }
 
 Inputs read_material(Surface surface) {
@@ -140,14 +142,14 @@ Inputs read_material(Surface surface) {
     read_core(surface, inputs);
 
     inputs.clearcoat = inputs.clearcoat_roughness = inputs.clearcoat_bump_variance = 0.0;
-    inputs.clearcoat_normal = surface.frame[2];
+    inputs.clearcoat_normal = surface.basis[2];
     if (has_feature(FEATURE_CLEARCOAT)) {
         inputs.clearcoat = saturate(material.clearcoat * clearcoat_texel(surface).r);
         inputs.clearcoat_roughness = saturate(material.clearcoat_roughness * clearcoat_roughness_texel(surface).g);
         if (has_slot(SLOT_CLEARCOAT_NORMAL) && has_vertex(VERTEX_TANGENTS)) {
             vec4 texel = clearcoat_normal_texel(surface);
             Uv uv = mapped_uv(surface, SLOT_CLEARCOAT_NORMAL);
-            inputs.clearcoat_normal = surface.frame * tangent_space_normal(texel, material.clearcoat_normal_scale);
+            inputs.clearcoat_normal = surface.basis * tangent_space_normal(texel, material.clearcoat_normal_scale);
             inputs.clearcoat_bump_variance =
                 bump_variance(texel, material.clearcoat_normal_scale, uv, textureSize(clearcoat_normal_map, 0));
         }
@@ -179,7 +181,7 @@ Inputs read_material(Surface surface) {
     }
 
     inputs.anisotropy = 0.0;
-    inputs.anisotropy_direction = surface.frame[0];
+    inputs.anisotropy_direction = surface.basis[0];
     if (has_feature(FEATURE_ANISOTROPY)) read_anisotropy(surface, inputs);
     return inputs;
 }

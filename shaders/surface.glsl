@@ -25,7 +25,7 @@ struct Corners {
 struct Surface {
     vec3 position;
     vec3 face_normal; // towards the eye
-    mat3 frame;       // tangent, bitangent and normal, of the side that is seen
+    mat3 basis;       // tangent, bitangent and normal, of the side that is seen
     bool is_front;
     float normal_variance; // how much the normal turns across the pixel
     float scale;           // of the node
@@ -117,10 +117,10 @@ void orient_surface(inout Surface surface, vec3 normal, vec3 normal_dx, vec3 nor
         vec3 dx = normal_dx - n * dot(n, normal_dx), dy = normal_dy - n * dot(n, normal_dy);
         surface.normal_variance = (dot(dx, dx) + dot(dy, dy)) / max(dot(normal, normal), 1e-30);
     }
-    surface.frame = basis_around(n);
+    surface.basis = basis_around(n);
     if (has_vertex(VERTEX_TANGENTS)) {
-        vec3 t = normalize_or(tangent.xyz - n * dot(n, tangent.xyz), surface.frame[0]);
-        surface.frame = mat3(t * side, cross(n, t) * (tangent.w < 0.0 ? -1.0 : 1.0), n);
+        vec3 t = normalize_or(tangent.xyz - n * dot(n, tangent.xyz), surface.basis[0]);
+        surface.basis = mat3(t * side, cross(n, t) * (tangent.w < 0.0 ? -1.0 : 1.0), n);
     }
 }
 

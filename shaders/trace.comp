@@ -13,7 +13,7 @@ const float MIN_ALPHA = 0.002;
 shared uint tile_is_shadowed;
 
 struct Lobe {
-    mat3 frame;
+    mat3 basis;
     vec3 view;
     vec2 alpha;
 };
@@ -24,11 +24,11 @@ Lobe guide_lobe(uint normal, float roughness, vec3 to_eye) {
     return Lobe(basis, vec3(view.xy, max(view.z, 1e-3)), vec2(max(square(roughness), MIN_ALPHA)));
 }
 
-vec3 sample_lobe(Lobe lobe, vec2 u) { return lobe.frame * reflect(-lobe.view, ggx_sample(lobe.view, lobe.alpha, u)); }
+vec3 sample_lobe(Lobe lobe, vec2 u) { return lobe.basis * reflect(-lobe.view, ggx_sample(lobe.view, lobe.alpha, u)); }
 
 // The lobe's weight for a direction, and the density with which it picks it.
 vec2 weigh_lobe(Lobe lobe, vec3 direction) {
-    vec3 l = direction * lobe.frame;
+    vec3 l = direction * lobe.basis;
     return l.z > 0.0 ? vec2(ggx_reflection(lobe.view, l, lobe.alpha), ggx_density(lobe.view, l, lobe.alpha)) : vec2(0);
 }
 
@@ -61,12 +61,12 @@ vec3 aim_ray(Aim aim, uvec2 pixel, uint ray) {
     uvec3 shift = pixel.x * uvec3(3242174889u, 2654435769u, 1779033704u) + pixel.y * uvec3(2447445414u, 1013904243u, 3144134277u);
     vec3 u = vec3((shift + ray * STEP) >> 8) * (1.0 / 16777216.0);
     if (u.x < SKY_SHARE) return sky_sample(u.yz, vec2(random(), random()));
-    if (u.x < SKY_SHARE + aim.shares.x) return aim.specular.frame * cosine_sample(u.yz);
+    if (u.x < SKY_SHARE + aim.shares.x) return aim.specular.basis * cosine_sample(u.yz);
     return sample_lobe(u.x < 1.0 - aim.shares.z ? aim.specular : aim.clearcoat, u.yz);
 }
 
 vec3 weigh_ray(Aim aim, vec3 direction, float sky) {
-    float cosine = max(dot(direction, aim.specular.frame[2]), 0.0) / PI;
+    float cosine = max(dot(direction, aim.specular.basis[2]), 0.0) / PI;
     vec2 base = weigh_lobe(aim.specular, direction), coat = aim.shares.z > 0.0 ? weigh_lobe(aim.clearcoat, direction) : vec2(0);
     return vec3(cosine, base.x, coat.x) / max(SKY_SHARE * sky + dot(aim.shares, vec3(cosine, base.y, coat.y)), 1e-12);
 }

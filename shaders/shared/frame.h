@@ -275,6 +275,7 @@ struct Push {
     mat4 view_projection; // of the camera or of a cascade
     uint index;
     uint count;
+    uint zero; // see `frame` in common.glsl
 };
 
 SHARED_END

@@ -57,7 +57,7 @@ SHARED_CONST uint PROXY_EMISSIVE = 2;
 SHARED_CONST uint PROXY_COUNT = 3;
 
 struct ProxyMaterial {
-    Address material;
+    Address source; // a Material
     ProxyTexture textures[PROXY_COUNT];
 };
 

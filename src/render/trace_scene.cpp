@@ -73,7 +73,7 @@ bool send_materials(Renderer* renderer, Scene* scene, Error* error) {
         const u32 index = scene->list.batches[i].material;
         const Material& material = model.materials[index];
         traced->has_clearcoat |= (material.features & FEATURE_CLEARCOAT) != 0;
-        materials[i].material = scene->buffers.materials.address + u64(index) * MATERIAL_STRIDE;
+        materials[i].source = scene->buffers.materials.address + u64(index) * MATERIAL_STRIDE;
         for (u32 k = 0; k < PROXY_COUNT; k++) {
             if ((material.slots >> PROXY_SLOTS[k] & 1) &&
                 !add_proxy(&proxies, model, model.bindings[index], PROXY_SLOTS[k], &materials[i].textures[k]))
