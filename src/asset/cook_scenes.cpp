@@ -5,6 +5,8 @@
 namespace vt {
 namespace {
 
+constexpr usize NAME_LOOKAHEAD = 16;
+
 Vec3 vec3_from(const f32* v) { return {v[0], v[1], v[2]}; }
 
 Transform transform_from(const Mat4& matrix) {
@@ -119,6 +121,9 @@ bool nodes_cook(Cook* cook) {
     if (!cook->nodes.data) return false;
     u32 matrix_count = 0;
     for (usize i = 0; i < sources.count; i++) {
+        // Names lie in the JSON text, which has long since left the processor's cache.
+        if (i + NAME_LOOKAHEAD < sources.count) __builtin_prefetch(sources[i + NAME_LOOKAHEAD].name.data);
+        prefetch_ahead(&sources[i]);
         node_copy(*cook->gltf, sources[i], &cook->nodes[i]);
         cook->nodes[i].name = cook_text(cook, sources[i].name);
         if (sources[i].matrix) cook->nodes[i].matrix = matrix_count++;

@@ -3,6 +3,7 @@
 #include "asset/mips.h"
 #include "base/arena.h"
 #include "base/map.h"
+#include "base/simd.h"
 #include "formats/image.h"
 
 namespace vt {
@@ -160,6 +161,8 @@ bool nodes_check(const Model& m) {
     u32* marks = arena_push<u32>(scratch, m.nodes.count);
     if (!joint_limits || !parents || !marks || !meshes_check(m, joint_limits)) return false;
     for (usize i = 0; i < m.nodes.count; i++) {
+        prefetch_ahead(&m.nodes[i]);
+        prefetch_ahead(&m.nodes[i].translation);
         if (!node_check(m, m.nodes[i], joint_limits)) return false;
         parents[i] = m.nodes[i].parent;
     }

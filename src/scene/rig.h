@@ -12,10 +12,13 @@ inline constexpr u32 RIG_PLACEMENT_GRAIN = 64;
 inline constexpr u32 RIG_LOOKAHEAD = 24; // nodes
 
 struct RigNode {
-    u32 parent;       // as in the model, whose nodes are too large to go through for this alone
+    // These two repeat the model's, whose nodes can be too many to go through more than once.
+    u32 mesh;
+    u32 parent;
     u32 subtree;      // its size, this node included
     u32 first_weight; // into Rig::weights, or NONE
     u32 skin;         // into Rig::skins, or NONE
+    bool is_plain;    // it has no skin, light, camera, copies or morph weights
     bool in_scene;
     bool hidden; // by itself or by an ancestor
     bool moving; // under the present plan
@@ -117,8 +120,9 @@ void rig_plan_everything(Pose* pose);
 
 void rig_update(Pose* pose, f32 time, Pool* pool);
 
-// For a pass over all of a model's nodes. The hardware's prefetcher stops at the end of each page.
-inline void rig_prefetch_node(const Model& model, usize index) {
+// For a pass over all of a model's nodes. The hardware's prefetcher stops at the end of each page. GCC drops a
+// call that only prefetches, unless it is inlined first.
+VT_INLINE void rig_prefetch_node(const Model& model, usize index) {
     if (index >= model.nodes.count) return;
     __builtin_prefetch(&model.nodes[index]);
     __builtin_prefetch(&model.nodes[index].translation);

@@ -23,6 +23,11 @@ struct Totals {
     u32 cameras;
 };
 
+bool is_plain(const Model& model, const Node& node) {
+    return (node.skin & node.light & node.camera) == NONE && node.copies.count == 0 &&
+           (node.mesh == NONE || model.meshes[node.mesh].target_count == 0);
+}
+
 // Walks the forest by its links, so that depth costs no stack.
 bool order_nodes(Rig* rig, const Model& model, Arena* arena) {
     Scratch scratch(arena);
@@ -35,11 +40,16 @@ bool order_nodes(Rig* rig, const Model& model, Arena* arena) {
     for (u32 node = 0; node < count; node++) first_child[node] = NONE;
     for (u32 node = count; node-- > 0;) {
         rig_prefetch_node(model, usize(node) - RIG_LOOKAHEAD);
-        const u32 parent = model.nodes[node].parent;
-        u32* first = parent == NONE ? &first_root : &first_child[parent];
+        const Node& source = model.nodes[node];
+        u32* first = source.parent == NONE ? &first_root : &first_child[source.parent];
         next_sibling[node] = *first;
         *first = node;
-        rig->nodes[node] = {.parent = parent, .subtree = 1, .first_weight = NONE, .skin = NONE};
+        rig->nodes[node] = {.mesh = source.mesh,
+                            .parent = source.parent,
+                            .subtree = 1,
+                            .first_weight = NONE,
+                            .skin = NONE,
+                            .is_plain = is_plain(model, source)};
     }
     for (u32 node = first_root; node != NONE;) {
         rig->order.data[rig->order.count++] = node;
@@ -92,8 +102,13 @@ Totals assign_runs(Rig* rig, const Model& model, u32* skin_runs, u64* mesh_place
     for (usize index = 0; index < model.nodes.count; index++) {
         const Node& node = model.nodes[index];
         RigNode& state = rig->nodes[index];
-        rig_prefetch_node(model, index + RIG_LOOKAHEAD);
         if (!state.in_scene) continue;
+        if (state.is_plain) {
+            if (state.mesh == NONE) continue;
+            mesh_placements[state.mesh]++;
+            totals.placements++;
+            continue;
+        }
         totals.lights += node.light != NONE;
         totals.cameras += node.camera != NONE;
         if (node.mesh == NONE) continue;
@@ -178,22 +193,28 @@ void list_contents(Pose* pose, Placement* placements, u64* cursors) {
     u64 total = 0;
     for (usize mesh = 0; mesh < model.meshes.count; mesh++) total += std::exchange(cursors[mesh], total);
     pose->placements = {placements, total};
+    auto place = [&](const Placement& placement, u32 copy) {
+        const u64 at = cursors[placement.mesh]++;
+        placements[at] = placement;
+        rig->copies[at] = copy;
+    };
 
     for (u32 index = 0; index < model.nodes.count; index++) {
         const Node& node = model.nodes[index];
         const RigNode& state = rig->nodes[index];
-        rig_prefetch_node(model, usize(index) + RIG_LOOKAHEAD);
         if (!state.in_scene) continue;
+        if (state.is_plain) {
+            if (state.mesh != NONE) place({index, state.mesh, NONE, NONE}, NONE);
+            continue;
+        }
         if (node.light != NONE) rig->light_nodes.data[rig->light_nodes.count++] = index;
         if (node.camera != NONE) rig->cameras[pose->cameras.count++] = {.index = node.camera, .node = index};
         if (node.mesh == NONE) continue;
 
         const u32 first_joint = state.skin == NONE ? NONE : rig->skins[state.skin].first_joint;
-        for (u32 copy = 0; copy < copy_count(node, state); copy++) {
-            const u64 at = cursors[node.mesh]++;
-            placements[at] = {index, node.mesh, first_joint, state.first_weight};
-            rig->copies[at] = node.copies.count > 0 ? node.copies.first + copy : NONE;
-        }
+        for (u32 copy = 0; copy < copy_count(node, state); copy++)
+            place({index, node.mesh, first_joint, state.first_weight},
+                  node.copies.count > 0 ? node.copies.first + copy : NONE);
     }
 }
 

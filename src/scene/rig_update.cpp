@@ -9,7 +9,7 @@ namespace {
 
 // A placement that reaches further is hidden, which keeps infinities out of all that follows.
 constexpr f32 LARGEST_COORDINATE = 1e30f;
-constexpr usize PLACEMENT_LOOKAHEAD = 8;
+constexpr usize PLACEMENT_LOOKAHEAD = 12;
 
 struct Update {
     const Model& model;
@@ -204,6 +204,7 @@ void update_placement(const Update& update, const Placement& placement, u32 inde
 VT_INLINE void prefetch_world(const Rig& rig, u32 node) {
     __builtin_prefetch(&rig.nodes[node]);
     __builtin_prefetch(&rig.worlds[node].columns[0]);
+    __builtin_prefetch(&rig.worlds[node].columns[2]);
     __builtin_prefetch(&rig.worlds[node].columns[3].z);
 }
 
