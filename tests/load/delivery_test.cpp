@@ -1,4 +1,4 @@
-// The ways by which a model reaches the device must all give one picture.
+// The ways by which a model reaches the device must all give one picture, and what is made in advance must be right.
 #include "api/context.h"
 #include "asset/loaded.h"
 #include "render/baked.h"
@@ -113,6 +113,49 @@ TEST_F(Delivery, TheListenerHearsOfEachSoundTextureWhenItIsFinal) {
     ASSERT_EQ(heard.chains.size(), 2u);
     for (const auto& [index, chain] : heard.chains)
         EXPECT_EQ(memcmp(chain.data(), &loaded.model.pixels[loaded.model.textures[index].offset], chain.size()), 0);
+}
+
+// Calls use(renderer) between the start and the end of a context with this cache.
+template <typename Use>
+void with_renderer(const TempDir& cache, Use use) {
+    const vt_context_desc desc = {.struct_size = sizeof desc, .cache_dir = cache.root.c_str(), .validate = true};
+    vt_context* context = nullptr;
+    ASSERT_EQ(vt_context_create(&desc, &context, nullptr), VT_OK);
+    defer { EXPECT_EQ(vt_context_destroy(context), VT_OK); };
+    ASSERT_EQ(vt_context_wait(context, nullptr), VT_OK);
+    while (context->renderer.foresight.next < context->renderer.foresight.count || context->renderer.foresight.busy)
+        thread_yield();
+    use(&context->renderer);
+}
+
+TEST(Foresight, MakesWhatTheLastRunNeededAndNothingOlder) {
+    const TempDir cache;
+    const PipelineKey keys[] = {program_key(Program::Cull, {}), program_key(Program::PlanBins, {})};
+    with_renderer(cache, [&](Renderer* renderer) {
+        EXPECT_EQ(renderer->foresight.count, 0u);
+        EXPECT_TRUE(renderer_compile(renderer, slice_of(keys), nullptr));
+    });
+    with_renderer(cache, [&](Renderer* renderer) {
+        const VkPipeline early = pipeline_find(&renderer->foresight.spare, keys[0]);
+        EXPECT_TRUE(early && pipeline_find(&renderer->foresight.spare, keys[1]));
+        EXPECT_TRUE(renderer_compile(renderer, {keys, 1}, nullptr));
+        EXPECT_EQ(pipeline_find(&renderer->pipelines, keys[0]), early);
+    });
+    with_renderer(cache, [&](Renderer* renderer) {
+        EXPECT_TRUE(pipeline_find(&renderer->foresight.spare, keys[0]));
+        EXPECT_FALSE(pipeline_find(&renderer->foresight.spare, keys[1]));
+
+        PipelineKey foreign[] = {keys[0], keys[1], keys[1]};
+        foreign[0].recipe = 1000;
+        foreign[1].samples = 3;
+        const Pipelines& pipelines = renderer->pipelines;
+        EXPECT_TRUE(
+            cache_write(pipelines.disk, {"programs", pipelines.disk_key}, {}, bytes_of(foreign), nullptr, nullptr));
+    });
+    with_renderer(cache, [&](Renderer* renderer) {
+        EXPECT_EQ(renderer->foresight.count, 1u);
+        EXPECT_TRUE(pipeline_find(&renderer->foresight.spare, keys[1]));
+    });
 }
 
 TEST(Baked, ConstantsAreWhatTheirCodeComputes) {
