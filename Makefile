@@ -2,6 +2,7 @@
 # make demo      installs what is missing, builds, and shows models/demo.glb
 # make test      installs what is missing, builds, and runs the tests
 # make lint      installs what is missing, and checks format, warnings, types and layers
+# make bench     generates large scenes, and times loading beside the peers that are installed
 #
 # MINIMAL=1            without the optional codecs
 # SANITIZE=thread      (or address,undefined) an instrumented build in its own folder
@@ -22,7 +23,7 @@ CXXFLAGS ?= -O2 -g1
 
 # The goals above use every core unless -j says otherwise.
 MAKEFLAGS += --no-print-directory --no-builtin-rules
-ifeq ($(MAKELEVEL)$(filter-out all demo test lint,$(MAKECMDGOALS)),0)
+ifeq ($(MAKELEVEL)$(filter-out all demo test lint bench,$(MAKECMDGOALS)),0)
 MAKEFLAGS += -j$(shell nproc)
 endif
 
