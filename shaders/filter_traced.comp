@@ -1,6 +1,6 @@
 #version 460
 // Pools the rays of neighbouring pixels that lie on the same surface, and turns them into each lobe's surroundings. A
-// rough lobe's surroundings change slowly, so it pools widely; a mirror keeps to itself.
+// rough lobe's surroundings change slowly, so it pools widely; a mirror keeps to itself. It does the rows from push.count.
 #include "traced.glsl"
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
@@ -38,7 +38,7 @@ void pool_lobes(inout LobeMeans sums[3], uvec2 pixel, vec3 weights) {
 }
 
 void main() {
-    uvec2 pixel = gl_GlobalInvocationID.xy;
+    uvec2 pixel = gl_GlobalInvocationID.xy + uvec2(0, push.count);
     if (!is_in_picture(pixel)) return;
     Guide guide = Guides(frame.tracing.guides).at[pixel_index(pixel)];
     bool has_rays = guide_kind(guide) != GUIDE_NOTHING;

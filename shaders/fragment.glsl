@@ -24,6 +24,8 @@ Surface interpolated_surface() {
         vec3 face = normalize_or(cross(dFdx(v_center_position), dFdy(v_center_position)), to_eye);
         surface.face_normal = dot(face, to_eye) >= 0.0 ? face : -face;
         surface.is_front = gl_FrontFacing;
+        // Mesa's llvmpipe puts centroids off the triangle's plane, where they would fall in its own shadow.
+        surface.position -= face * dot(face, v_position - v_center_position);
     }
     orient_surface(surface, v_normal, dFdx(v_center_normal), dFdy(v_center_normal), v_tangent);
 

@@ -7,26 +7,35 @@
 namespace vt {
 namespace {
 
-void record_passes(Recording* frame) {
-    const bool is_traced = has_option(*frame, OPTION_TRACED);
-    const bool starts_tracing = frame->step.rows.count > 0 && frame->step.rows.first == 0 && frame->step.rays == 0;
-    pass_pose(frame);
-    if (frame->step.makes_picture) pass_shadows(frame);
-    if (frame->step.makes_picture || starts_tracing) {
-        pass_cull(frame, frame->constants.view_projection);
-        pass_visibility(frame);
-        if (frame->needs.ids) pass_classify(frame);
-    }
-    if (starts_tracing) pass_guides(frame);
-    if (frame->step.rows.count) pass_trace(frame);
-    if (!frame->step.makes_picture) return;
+void record_visibility(Recording* frame) {
+    pass_cull(frame, frame->constants.view_projection);
+    pass_visibility(frame);
+    if (frame->needs.ids) pass_classify(frame);
+}
 
-    if (is_traced) pass_filter_traced(frame);
+void record_rays(Recording* frame) {
+    if (frame->step.rays == 0 && frame->step.rows.first == 0) {
+        record_visibility(frame);
+        pass_guides(frame);
+    }
+    pass_trace(frame);
+}
+
+void record_picture(Recording* frame) {
+    pass_shadows(frame);
+    record_visibility(frame);
     if (has_option(*frame, OPTION_OCCLUSION)) pass_occlusion(frame);
     pass_shade(frame);
     if (has_option(*frame, OPTION_LAYERS)) pass_layers(frame);
     if (frame->settings->channel == CHANNEL_OVERDRAW) pass_overdraw(frame);
     pass_resolve(frame);
+}
+
+void record_passes(Recording* frame) {
+    pass_pose(frame);
+    if (frame->step.kind == StepKind::Trace) record_rays(frame);
+    if (frame->step.kind == StepKind::Filter) pass_filter_traced(frame);
+    if (step_makes_picture(frame->step)) record_picture(frame);
 }
 
 // Returns where the frame's counters can be read once it has run.
@@ -58,7 +67,7 @@ const Counters* record_frame(Recording* frame) {
     if (frame->needs.backdrop) record_clear(frame, buffers.hidden_glass);
 
     record_passes(frame);
-    if (!frame->needs.layers || !frame->step.makes_picture) return nullptr;
+    if (!frame->needs.layers || !step_makes_picture(frame->step)) return nullptr;
     const GpuSpan counters = frame_allocate(frame, &slot->readbacks, sizeof(Counters));
     record_copy(frame, buffers.counters, counters);
     record_barrier(frame);
@@ -69,8 +78,9 @@ const Counters* record_frame(Recording* frame) {
 void keep_results(const Recording& frame) {
     frame.scene->geometry_version = frame.scene->pose->geometry_version;
     frame.scene->material_version = frame.scene->pose->material_version;
-    if (frame.needs.shadow_maps && frame.step.makes_picture) frame.target->shadows.contents = frame.shadow_contents;
-    frame.target->has_picture |= frame.step.makes_picture;
+    if (frame.needs.shadow_maps && step_makes_picture(frame.step))
+        frame.target->shadows.contents = frame.shadow_contents;
+    frame.target->has_picture |= step_makes_picture(frame.step);
     frame.slot->was_forward = frame.settings->is_forward;
     frame.renderer->frame_count++;
 }
@@ -114,7 +124,6 @@ bool frame_submit(Renderer* renderer, Scene* scene, Target* target, const FrameS
         frame.error = error;
         defer { array_free(&frame.missing); };
         if (!draw_once(&frame, &is_whole, error)) return false;
-        step.rows = {}; // their rays are kept, even if the picture is drawn again
     }
     return true;
 }

@@ -29,13 +29,16 @@ struct FrameSettings {
     u32 channel; // a CHANNEL_ constant, or NONE
 };
 
-// High quality takes many submissions, so that none runs for long; most of them only add rays.
+// High quality takes many submissions, so that none runs for long.
 struct FrameStep {
-    bool is_traced;
+    StepKind kind;
     u32 rays;   // that each pixel has from earlier rounds
-    Range rows; // that get another round; starts at a whole tile
-    bool makes_picture;
+    Range rows; // starts at a whole tile
 };
+
+inline bool step_makes_picture(const FrameStep& step) {
+    return step.kind == StepKind::Picture || step.kind == StepKind::TracedPicture;
+}
 
 // Returns once the step is submitted. With transparent surfaces it waits for the GPU too, since only then is it known
 // whether their layers found room.

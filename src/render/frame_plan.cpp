@@ -151,7 +151,7 @@ u32 choose_options(const Recording& frame) {
     if (settings.channel != NONE)
         return options | OPTION_CHANNEL | TONEMAP_LINEAR << OPTION_TONEMAP_SHIFT |
                (settings.channel == CHANNEL_AMBIENT_OCCLUSION ? OPTION_OCCLUSION : 0);
-    if (frame.step.is_traced)
+    if (frame.step.kind != StepKind::Picture)
         options |= OPTION_TRACED | (frame.scene->traced.is_instanced ? OPTION_INSTANCED : 0);
     else if (settings.environment->mean_radiance > 0)
         options |= OPTION_OCCLUSION;

@@ -29,26 +29,38 @@ u64 subject_of(const Scene& scene, const FrameSettings& s) {
     return hash_bytes(bytes_of(axes), hash_bytes(bytes_of(numbers), hash_bytes(bytes_of(choices))));
 }
 
-// Progress is shown each time the rays have doubled. Asking again for a picture that has converged only shades it
-// again.
-bool add_rays(Renderer* renderer, Scene* scene, Target* target, const FrameSettings& settings, Error* error) {
+// Progress is shown each time the rays have grown fourfold. Once they are all there, every further step is the picture.
+Convergence after_step(Convergence state, const FrameStep& step, u32 height, u32 all_rays, bool shows_progress) {
+    state.row = (step.rows.first + step.rows.count) % height;
+    if (step.kind == StepKind::TracedPicture) {
+        state.is_pending = state.rays < all_rays;
+        if (state.is_pending) state.next = StepKind::Trace;
+    } else if (state.row == 0 && step.kind == StepKind::Filter) {
+        state.next = StepKind::TracedPicture;
+    } else if (state.row == 0) {
+        state.rays += ROUND_RAYS;
+        const bool is_fourfold = is_power_of_two(state.rays) && floor_log2(state.rays / ROUND_RAYS) % 2 == 0;
+        if (state.rays == all_rays || (shows_progress && is_fourfold)) state.next = StepKind::Filter;
+    }
+    return state;
+}
+
+bool converge_a_step(Renderer* renderer, Scene* scene, Target* target, const FrameSettings& settings, Error* error) {
     const RayBudget budget = ray_budget(*renderer, *target);
-    const Convergence before = target->convergence;
-    const Range rows = {before.row, before.rays < budget.rays ? min(budget.rows, target->height - before.row) : 0};
-    const bool ends_round = rows.first + rows.count == target->height;
-    const u32 rays = before.rays + (ends_round ? ROUND_RAYS : 0);
-    const bool shows_progress = settings.quality == Quality::Progressive && ends_round && is_power_of_two(rays);
-    const FrameStep step = {true, before.rays, rows, rays == budget.rays || shows_progress};
+    const Convergence state = target->convergence;
+    const u32 rows = state.next == StepKind::Trace ? budget.rows : state.next == StepKind::Filter ? 4 * budget.rows : 0;
+    const FrameStep step = {state.next, state.rays, {state.row, min(rows, target->height - state.row)}};
     if (!trace_scene_update(renderer, scene, error) || !frame_submit(renderer, scene, target, settings, step, error))
         return false;
-    target->convergence = {before.subject, rays, ends_round ? 0 : rows.first + rows.count, rays < budget.rays};
+    target->convergence =
+        after_step(state, step, target->height, budget.rays, settings.quality == Quality::Progressive);
     return true;
 }
 
 } // namespace
 
 bool frame_draw(Renderer* renderer, Scene* scene, Target* target, const FrameSettings& settings, Error* error) {
-    constexpr FrameStep NORMAL = {.makes_picture = true};
+    constexpr FrameStep NORMAL = {StepKind::Picture};
     Convergence* state = &target->convergence;
     if (settings.quality == Quality::Normal || settings.channel != NONE || scene->list.draws.count == 0) {
         *state = {};
@@ -57,12 +69,12 @@ bool frame_draw(Renderer* renderer, Scene* scene, Target* target, const FrameSet
 
     const u64 subject = subject_of(*scene, settings);
     if (state->subject != subject) {
-        *state = {.subject = subject, .is_pending = true};
+        *state = {.subject = subject, .next = StepKind::Trace, .is_pending = true};
         if (settings.quality == Quality::Progressive)
             return frame_submit(renderer, scene, target, settings, NORMAL, error);
     }
     do {
-        if (!add_rays(renderer, scene, target, settings, error)) return false;
+        if (!converge_a_step(renderer, scene, target, settings, error)) return false;
     } while (settings.quality == Quality::High && state->is_pending);
     return true;
 }

@@ -16,7 +16,8 @@ void pass_trace(Recording* frame) {
 }
 
 void pass_filter_traced(Recording* frame) {
-    dispatch_pixels(frame, Program::FilterTraced, frame->target->width, frame->target->height);
+    record_push(frame, {.count = frame->step.rows.first});
+    dispatch_pixels(frame, Program::FilterTraced, frame->target->width, frame->step.rows.count);
     end_pass(frame, "filter");
 }
 

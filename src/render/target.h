@@ -31,11 +31,19 @@ struct TargetBuffers {
     GpuSpan hidden_glass;
 };
 
+enum class StepKind : u32 {
+    Picture,      // at normal quality
+    Trace,        // a round of rays for some rows
+    Filter,       // of some rows' rays
+    TracedPicture // from the filtered rays
+};
+
 // How far high quality has got with the picture that the target was last asked for.
 struct Convergence {
     u64 subject; // a hash of all that the rays depend on, or 0
-    u32 rays;    // for each pixel, in the rounds that are done
-    u32 row;     // where the present round has got to
+    StepKind next;
+    u32 rays; // for each pixel, in the rounds that are done
+    u32 row;  // where the next step starts
     bool is_pending;
 };
 
