@@ -75,7 +75,9 @@ bool cook_steps(Cook* cook, Sources* sources) {
         return false;
     if (sources) sources_record(sources, cook->gltf, cook->options.pool);
     if (!cook_images_start(cook)) return false;
-    const bool cooked = run_step(cook, "decompress", cook_decompress) && run_step(cook, "cook meshes", cook_meshes) && run_step(cook, "cook scenes", cook_scenes) && run_step(cook, "cook animations", cook_animations);
+    const bool cooked = run_step(cook, "decompress", cook_decompress) && run_step(cook, "cook meshes", cook_meshes) &&
+                        run_step(cook, "cook scenes", cook_scenes) &&
+                        run_step(cook, "cook animations", cook_animations);
     cook->stopped = !cooked;
     cook_images_wait(cook);
     return cooked && cook_proceed(cook) && cook_images_finish(cook) && cook_texts(cook);

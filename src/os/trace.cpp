@@ -94,14 +94,20 @@ void print_trace(FILE* out, const Trace& trace) {
             trace.dropped);
     fputs(R"({"ph":"M","pid":1,"name":"process_name","args":{"name":"Vitrine"}})", out);
     for (usize i = 0; i < trace.tracks.count; i++) {
-        fprintf(out, ",\n" R"({"ph":"M","pid":1,"tid":%zu,"name":"thread_name","args":{"name":)", i + 1);
+        fprintf(out,
+                ",\n"
+                R"({"ph":"M","pid":1,"tid":%zu,"name":"thread_name","args":{"name":)",
+                i + 1);
         print_string(out, trace.tracks[i].name);
         fputs("}}", out);
     }
     // An outer span ends after those inside it, and viewers want it first when they start together.
     for (usize i = trace.spans.count; i-- > 0;) {
         const Span& span = trace.spans[i];
-        fprintf(out, ",\n" R"({"ph":"X","pid":1,"tid":%u,"name":)", span.track + 1);
+        fprintf(out,
+                ",\n"
+                R"({"ph":"X","pid":1,"tid":%u,"name":)",
+                span.track + 1);
         print_string(out, span.name);
         print_time(out, "ts", span.start_ns - trace.origin_ns);
         print_time(out, "dur", span.end_ns - span.start_ns);

@@ -1,5 +1,5 @@
-// A record of what threads and GPUs did and when, written in Chrome's trace format, which Perfetto opens. Any thread may
-// add to it. A null trace is allowed everywhere but in trace_write, and costs one comparison.
+// A record of what threads and GPUs did and when, written in Chrome's trace format, which Perfetto opens. Any thread
+// may add to it. A null trace is allowed everywhere but in trace_write, and costs one comparison.
 #pragma once
 
 #include "base/error.h"
