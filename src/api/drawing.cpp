@@ -66,7 +66,7 @@ bool choose_view(vt_context* context, Scene* scene, const Target& target, const 
     return frame_scene(context, scene, framing, view, error);
 }
 
-FrameSettings plain_settings(const vt_render_desc& desc, const Scene& scene, const Adapter& adapter) {
+FrameSettings plain_settings(const vt_render_desc& desc, const Scene& scene) {
     const Vec3 sun = {desc.sun_direction[0], desc.sun_direction[1], desc.sun_direction[2]};
     const bool has_own_light = desc.environment.id != 0 || scene.pose->lights.count > 0;
     const u32 rgb = desc.background_color;
@@ -81,9 +81,8 @@ FrameSettings plain_settings(const vt_render_desc& desc, const Scene& scene, con
         .background = Background(desc.background),
         .background_color = {srgb8_to_linear(u8(rgb >> 16)), srgb8_to_linear(u8(rgb >> 8)), srgb8_to_linear(u8(rgb))},
         .tonemap = u32(desc.tonemap),
-        // docs/performance.md has the measurements behind this choice.
-        .is_forward =
-            desc.shading == VT_SHADING_AUTO ? adapter_is_software(adapter) : desc.shading == VT_SHADING_FORWARD,
+        // Compute has been the faster on every device measured, software included: see docs/performance.md.
+        .is_forward = desc.shading == VT_SHADING_FORWARD,
         .quality = Quality(desc.quality)};
 }
 
@@ -101,7 +100,7 @@ vt_result vt_render(vt_context* context, vt_scene handle, vt_target target, cons
         if (!scene || !read_struct(given, &desc, error) || !check_values(desc, error)) return false;
 
         const TraceSpan span(pool_trace(context->pool), "draw");
-        FrameSettings settings = plain_settings(desc, *scene, *context->renderer.device.adapter);
+        FrameSettings settings = plain_settings(desc, *scene);
         if (!read_channel(desc.show, &settings.channel, error) ||
             !choose_view(context, scene, **destination, desc.camera, &settings.view, error))
             return false;
