@@ -19,6 +19,10 @@ layout(set = SET_FRAME, binding = BIND_FORWARD_MULTISAMPLED) uniform texture2DMS
     return texelFetch(multisampled, ivec2(pixel), int(index))
 
 vec4 fetch_depth(uvec2 pixel, uint index) { FETCH_SAMPLE(depth_single, depth_multisampled, pixel, index); }
+
+// The colour attachments are never cleared, so they mean something only where this holds.
+bool is_covered(uvec2 pixel, uint index) { return fetch_depth(pixel, index).x > 0.0; }
+
 vec4 fetch_id(uvec2 pixel, uint index) { FETCH_SAMPLE(ids_single, ids_multisampled, pixel, index); }
 vec4 fetch_forward(uvec2 pixel, uint index) { FETCH_SAMPLE(forward_single, forward_multisampled, pixel, index); }
 

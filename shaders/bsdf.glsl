@@ -58,21 +58,23 @@ GgxLobe make_lobe(vec3 normal, vec3 to_eye, float alpha, float anisotropy, vec3 
     return lobe;
 }
 
-// Sets the lobe's reflectance to that of a surface with these Schlick terms, under the material's film if it has one.
-void set_reflectance(inout GgxLobe lobe, vec3 f0, float f90, Inputs inputs) {
+// Sets the lobe's reflectance to that of a surface with these Schlick terms, with a share of it under a film.
+void set_reflectance(inout GgxLobe lobe, vec3 f0, float f90, vec4 film) {
     vec3 gain = multiple_scattering_gain(f0, f90, lobe.albedos);
-    lobe.f0 = f0 * gain;
-    lobe.f90 = f90 * gain;
-    if (has_feature(FEATURE_IRIDESCENCE)) {
-        // The film is taken at the angle where the lobe has its mean Fresnel weight, which for a mirror is the view's.
-        float weight = lobe.albedos.y / (lobe.albedos.x + lobe.albedos.y);
-        float cosine = mix(lobe.view.z, 1.0 - pow(weight, 0.2), lobe.roughness);
-        vec3 film = thin_film_reflectance(cosine, material.iridescence_ior, inputs.iridescence_thickness, f0);
-        film *= multiple_scattering_gain(film, mean3(film), lobe.albedos);
-        float strength = inputs.iridescence * saturate(inputs.iridescence_thickness); // a film of no thickness is none
-        lobe.f0 = mix(lobe.f0, film, strength);
-        lobe.f90 = mix(lobe.f90, film, strength);
-    }
+    lobe.f0 = mix(f0 * gain, film.rgb, film.a);
+    lobe.f90 = mix(f90 * gain, film.rgb, film.a);
+}
+
+// The reflectance of the material's thin film over a base, and in alpha its strength. A partly metallic surface has one
+// film over the mixed base: that is how artists get strong colours on glass, which neither pure end would give.
+vec4 film_over(vec3 base_f0, GgxLobe lobe, Inputs inputs) {
+    if (!has_feature(FEATURE_IRIDESCENCE)) return vec4(0);
+    // It is taken at the angle where the lobe has its mean Fresnel weight, which for a mirror is the view's.
+    float weight = lobe.albedos.y / (lobe.albedos.x + lobe.albedos.y);
+    float cosine = mix(lobe.view.z, 1.0 - pow(weight, 0.2), lobe.roughness);
+    vec3 film = thin_film_reflectance(cosine, material.iridescence_ior, inputs.iridescence_thickness, base_f0);
+    float strength = inputs.iridescence * saturate(inputs.iridescence_thickness); // a film of no thickness is none
+    return vec4(film * multiple_scattering_gain(film, mean3(film), lobe.albedos), strength);
 }
 
 Bsdf make_bsdf(Surface surface, Inputs inputs, vec3 to_eye) {
@@ -99,8 +101,10 @@ Bsdf make_bsdf(Surface surface, Inputs inputs, vec3 to_eye) {
 
     GgxLobe metal = dielectric;
     vec3 f0 = inputs.specular_color * (has_feature(FEATURE_SPECULAR_GLOSSINESS) ? 1.0 : ior_to_f0(material.ior));
-    set_reflectance(dielectric, min(f0, 1.0) * inputs.specular, inputs.specular, inputs);
-    set_reflectance(metal, saturate(inputs.base_color), 1.0, inputs);
+    f0 = min(f0, 1.0) * inputs.specular;
+    vec4 film = film_over(mix(f0, saturate(inputs.base_color), inputs.metallic), dielectric, inputs);
+    set_reflectance(dielectric, f0, inputs.specular, film);
+    set_reflectance(metal, saturate(inputs.base_color), 1.0, film);
     bsdf.specular = dielectric;
     bsdf.specular.f0 = mix(dielectric.f0, metal.f0, inputs.metallic) * passed;
     bsdf.specular.f90 = mix(dielectric.f90, metal.f90, inputs.metallic) * passed;

@@ -38,7 +38,7 @@ void main() {
     uvec4 instances = uvec4(0), triangles = uvec4(0);
     uint left = 0;
     for (uint i = 0; i < SAMPLES; i++) {
-        uvec2 id = unpack_id(fetch_id(pixel, i));
+        uvec2 id = is_covered(pixel, i) ? unpack_id(fetch_id(pixel, i)) : uvec2(0);
         instances[i] = id.x;
         triangles[i] = id.y;
         left |= id.x != 0 ? 1u << i : 0u;

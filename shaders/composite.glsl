@@ -26,7 +26,7 @@ PixelContents pixel_contents(uvec2 pixel) {
 
 // Alpha is 1 where there is an opaque surface.
 vec4 opaque_color(PixelContents contents, uint index) {
-    if (has_option(OPTION_FORWARD)) return fetch_forward(contents.pixel, index);
+    if (has_option(OPTION_FORWARD)) return is_covered(contents.pixel, index) ? fetch_forward(contents.pixel, index) : vec4(0);
     uint owner = contents.owners >> (4 * index) & 15u;
     if (owner == 0) return vec4(0);
     return unpack_halves(HalfColors(frame.colors).at[(owner - 1) * frame.width * frame.height + pixel_index(contents.pixel)]);

@@ -10,7 +10,7 @@ const uint SLICES = 2;
 const uint STEPS = 6;
 const float REACH = 0.6;           // of the scene's radius
 const float MAX_SCREEN_REACH = 0.3; // of the picture's height
-const float THICKNESS = 1.0;       // how deep an occluder is taken to be, of its distance from the point
+const float MAX_THICKNESS = 0.15;  // of the scene's radius; within that, an occluder is as deep as it is far
 const float FACET_ALLOWANCE = 0.03; // the sine below which a neighbour counts as the same surface
 
 float distance_at(ivec2 texel) { return Floats(frame.distances).at[half_index(texel)]; }
@@ -82,7 +82,7 @@ void main() {
             vec3 front = (point_at(other, other_distance) - point) / footprint;
             float span = length(front);
             if (dot(front, normal) < FACET_ALLOWANCE * span) continue;
-            vec3 back = front - to_eye * (THICKNESS * min(span, reach));
+            vec3 back = front - to_eye * (min(span, MAX_THICKNESS * frame.scene_radius / footprint));
             float a = (swept_measure(dot(front, to_eye) / span, side, tilt) - start) / total;
             float b = (swept_measure(dot(normalize(back), to_eye), side, tilt) - start) / total;
             float dither = (stride - 0.5) / 32.0 + 1.0 / 64.0;

@@ -56,7 +56,9 @@ void dispatch_bins(Recording* frame, Program program);
 
 struct RasterPass {
     VkImageView depth;
-    const Image* color; // may be null; is cleared
+    // May be null. It is not cleared: on an H100 that takes longer than all the rest of a frame, and the depth already
+    // says which samples were drawn.
+    const Image* color;
     u32 width;
     u32 height;
     bool writes_depth; // else the depth is read, in VK_IMAGE_LAYOUT_READ_ONLY_OPTIMAL

@@ -84,6 +84,24 @@ TEST(Shadow, EachOfTheFilesDirectionalLightsCastsItsOwn) {
     EXPECT_TRUE(shows(picture, {0.7, 0, 0}, {lit, 0, 0}));
 }
 
+// Where a triangle covers part of a pixel it is lit at the centroid, which must stay on its plane.
+TEST(Shadow, LeavesNoSpecklesAlongTheEdgesOfFacets) {
+    Sketch sketch;
+    for (int z = -4; z < 4; z++)
+        for (int x = -4; x < 4; x++) sketch.add(tile({0.25 * x + 0.125, 0, 0.25 * z + 0.125}, 0.125), matte(WHITE));
+    Exhibit floor(sketch);
+    for (const vt_shading shading : {VT_SHADING_COMPUTE, VT_SHADING_FORWARD}) {
+        Shot shot = Shot().perspective({0.3, 0.3, 1.6}, {}, 50).sun({1, 1, 0});
+        shot.desc.shading = shading;
+        const Picture picture = floor.draw(shot);
+        int darkest = 255;
+        picture.each_pixel([&](u32 x, u32 y) {
+            if (picture.pixel(x, y)[3] == 255) darkest = std::min<int>(darkest, picture.pixel(x, y)[0]);
+        });
+        EXPECT_NEAR(darkest, srgb_encode(SUN_LUX / M_PI * sqrt(0.5)), 1.5) << shading;
+    }
+}
+
 TEST(Shadow, LeavesNoAcneOnSlopesOrCurves) {
     Exhibit plane(floor_alone());
     for (const f64 height : {5.0, 1.0, 0.3, 0.1, 0.03}) {
