@@ -88,13 +88,13 @@ vec3 tangent_space_normal(vec4 texel, float scale) {
     return normalize_or((texel.xyz * 2.0 - 1.0) * vec3(scale, scale, 1), vec3(0, 0, 1));
 }
 
-// Averaging normals shortens them, by about half their variance (Toksvig 2005). A map may also have been saved with short
-// normals, so this counts only as far as a pixel covers more than one texel.
+// Averaging normals shortens them, by about half their variance (Toksvig 2005). Maps that were resized or saved as JPEG
+// are a few percent short to begin with, so only more than that counts, and only where a pixel covers several texels.
 float bump_variance(vec4 texel, float scale, Uv uv, vec2 size) {
-    const float EIGHT_BIT_LENGTH = 0.994;
+    const float SMOOTH_LENGTH = 0.96;
     float texels = max(length(uv.dx * size), length(uv.dy * size));
     float shortened = max(length(texel.xyz * 2.0 - 1.0), 0.5);
-    return scale * scale * saturate(texels - 1.0) * max(EIGHT_BIT_LENGTH - shortened, 0.0) / shortened;
+    return scale * scale * saturate(texels - 1.0) * 2.0 * max(SMOOTH_LENGTH - shortened, 0.0) / shortened;
 }
 
 void read_core(Surface surface, inout Inputs inputs) {

@@ -350,6 +350,21 @@ TEST(Highlight, SpreadsOverBumpsTooFineToSee) {
     EXPECT_NEAR(draw(sketch, unshadowed()).linear(DVec3{}).x, expected, 0.6 * expected);
 }
 
+TEST(Highlight, StaysSharpUnderAFlatMapWithShortNormals) {
+    auto highlight = [](u8 blue) {
+        Sketch sketch;
+        sketch.add_texture(2, 1, {128, 128, blue, 255, 128, 128, blue, 255});
+        Shape shape = card({}, 1);
+        for (f32& uv : shape.uvs) uv *= 200;
+        sketch.add(shape, pbr(WHITE, 1, 0.2, "", R"("normalTexture": {"index": 0})"));
+        sketch.add_light(R"("type": "directional", "intensity": 0.01)", turned_about_y(0));
+        return draw(sketch, unshadowed()).linear(DVec3{}).x;
+    };
+    const f64 expected = 0.01 * microfacet(UP, UP, 0.04, 0.04);
+    EXPECT_NEAR(highlight(255), expected, 0.1 * expected);
+    EXPECT_NEAR(highlight(251), expected, 0.1 * expected);
+}
+
 TEST(Lights, SunStandsInOnlyWhenNothingElseIsGiven) {
     Sketch sketch;
     sketch.add(card({}, 1), matte(WHITE));
