@@ -16,7 +16,7 @@ lint:
 
 lint-format:
 	@find $(wildcard src tests tools bench examples) -name '*.cpp' -o -name '*.c' -o -name '*.h' | \
-	    xargs $(CLANG_FORMAT) --dry-run -Werror $(wildcard include/vitrine/*.h)
+	    xargs $(CLANG_FORMAT) --dry-run -Werror $(wildcard include/vitrine/*.h shaders/*.* shaders/shared/*.h)
 
 lint-layers:
 	@$(PYTHON) scripts/check_layers.py

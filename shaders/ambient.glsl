@@ -25,12 +25,14 @@ float specular_visibility(GgxLobe lobe, float visibility) {
 }
 
 Ambient estimated_ambient(Bsdf bsdf, float visibility) {
-    vec3 albedo = bsdf.diffuse + lobe_albedo(bsdf.specular) + bsdf.sheen * bsdf.sheen_albedo + bsdf.transmission + bsdf.translucency;
+    vec3 albedo = bsdf.diffuse + lobe_albedo(bsdf.specular) + bsdf.sheen * bsdf.sheen_albedo + bsdf.transmission +
+                  bsdf.translucency;
     if (has_feature(FEATURE_CLEARCOAT)) albedo += lobe_albedo(bsdf.clearcoat);
     Ambient ambient;
     ambient.diffuse = self_lit(visibility, albedo);
     ambient.specular = ambient.clearcoat = self_lit(specular_visibility(bsdf.specular, visibility), albedo);
-    if (has_feature(FEATURE_CLEARCOAT)) ambient.clearcoat = self_lit(specular_visibility(bsdf.clearcoat, visibility), albedo);
+    if (has_feature(FEATURE_CLEARCOAT))
+        ambient.clearcoat = self_lit(specular_visibility(bsdf.clearcoat, visibility), albedo);
     return ambient;
 }
 
@@ -74,7 +76,9 @@ vec3 swept_radiance(GgxLobe lobe) {
 // (Křivánek and Colbert 2008), and every pixel uses the same samples, so there is no noise.
 const uint LOBE_SAMPLES = 64;
 
-vec2 spiral_point(uint index) { return vec2(fract(float(index) * 0.618034), (float(index) + 0.5) / float(LOBE_SAMPLES)); }
+vec2 spiral_point(uint index) {
+    return vec2(fract(float(index) * 0.618034), (float(index) + 0.5) / float(LOBE_SAMPLES));
+}
 
 vec3 sample_radiance(vec3 direction, float density) {
     float alpha = inversesqrt(8.0 * PI * float(LOBE_SAMPLES) * max(density, 1e-3));
@@ -82,7 +86,9 @@ vec3 sample_radiance(vec3 direction, float density) {
 }
 
 // Turns the samples with the view, so that they have no seam where the lobe's own frame has one.
-vec2 turned_with_view(vec2 point, vec3 view) { return vec2(point.x + atan(view.y, view.x + 1e-9) / (2.0 * PI), point.y); }
+vec2 turned_with_view(vec2 point, vec3 view) {
+    return vec2(point.x + atan(view.y, view.x + 1e-9) / (2.0 * PI), point.y);
+}
 
 vec3 integrated_radiance(GgxLobe lobe) {
     vec2 alpha = max(lobe.alpha, 1e-4);
@@ -106,7 +112,8 @@ vec3 sheen_radiance(GgxLobe base, float roughness) {
     for (uint i = 0; i < LOBE_SAMPLES; i++) {
         vec2 u = turned_with_view(spiral_point(i), base.view);
         vec3 l = vec3(sqrt(1.0 - u.y * u.y) * vec2(cos(2.0 * PI * u.x), sin(2.0 * PI * u.x)), u.y);
-        sum += (sheen_reflection(base.view, l, roughness) + 1e-9) * vec4(sample_radiance(base.basis * l, 0.125 / PI), 1);
+        sum +=
+            (sheen_reflection(base.view, l, roughness) + 1e-9) * vec4(sample_radiance(base.basis * l, 0.125 / PI), 1);
     }
     return sum.rgb / sum.a;
 }
@@ -125,11 +132,13 @@ vec3 received(vec3 radiance, Surroundings surroundings) { return radiance * surr
 vec3 ambient_light(Bsdf bsdf, Ambient ambient) {
     GgxLobe specular = bsdf.specular;
     vec3 light = bsdf.diffuse * received(environment_diffuse(specular.basis[2]), ambient.diffuse);
-    light += lobe_albedo(specular) * received(lobe_radiance(specular, has_feature(FEATURE_ANISOTROPY)), ambient.specular);
+    light +=
+        lobe_albedo(specular) * received(lobe_radiance(specular, has_feature(FEATURE_ANISOTROPY)), ambient.specular);
     if (has_feature(FEATURE_CLEARCOAT))
         light += lobe_albedo(bsdf.clearcoat) * received(lobe_radiance(bsdf.clearcoat, false), ambient.clearcoat);
     if (has_feature(FEATURE_SHEEN))
-        light += bsdf.sheen * bsdf.sheen_albedo * received(sheen_radiance(specular, bsdf.sheen_roughness), ambient.diffuse);
+        light +=
+            bsdf.sheen * bsdf.sheen_albedo * received(sheen_radiance(specular, bsdf.sheen_roughness), ambient.diffuse);
     if (has_feature(FEATURE_DIFFUSE_TRANSMISSION)) light += bsdf.translucency * environment_diffuse(-specular.basis[2]);
     return light;
 }

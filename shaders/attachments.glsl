@@ -14,8 +14,8 @@ layout(set = SET_FRAME, binding = BIND_IDS_MULTISAMPLED) uniform texture2DMS ids
 layout(set = SET_FRAME, binding = BIND_FORWARD) uniform texture2D forward_single;
 layout(set = SET_FRAME, binding = BIND_FORWARD_MULTISAMPLED) uniform texture2DMS forward_multisampled;
 
-#define FETCH_SAMPLE(single, multisampled, pixel, index) \
-    if (SAMPLES == 1) return texelFetch(single, ivec2(pixel), 0); \
+#define FETCH_SAMPLE(single, multisampled, pixel, index)                                                               \
+    if (SAMPLES == 1) return texelFetch(single, ivec2(pixel), 0);                                                      \
     return texelFetch(multisampled, ivec2(pixel), int(index))
 
 vec4 fetch_depth(uvec2 pixel, uint index) { FETCH_SAMPLE(depth_single, depth_multisampled, pixel, index); }

@@ -1,7 +1,7 @@
 #version 460
 // What refracting glass sees: at each pixel, all that lies behind the nearest such glass, or everything where there is
-// none. The first image holds radiance and coverage. The second holds a weight, which both are multiplied by: 0 where an
-// opaque surface stands in front of the glass, so that blurring does not spread it there.
+// none. The first image holds radiance and coverage. The second holds a weight, which both are multiplied by: 0 where
+// an opaque surface stands in front of the glass, so that blurring does not spread it there.
 #include "composite.glsl"
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
@@ -17,7 +17,8 @@ void main() {
     float weight = 0.0;
     for (uint i = 0; i < count; i++) {
         uint wanted = LAYER_REFRACTS | 1u << i, glass = contents.first_layer;
-        while (glass != 0 && (layer_mask(Layers(frame.layers).at[glass]) & wanted) != wanted) glass = Layers(frame.layers).at[glass].next;
+        while (glass != 0 && (layer_mask(Layers(frame.layers).at[glass]) & wanted) != wanted)
+            glass = Layers(frame.layers).at[glass].next;
         if (glass == 0 && hides_glass) continue;
         PixelContents behind = contents;
         if (glass != 0) behind.first_layer = Layers(frame.layers).at[glass].next;

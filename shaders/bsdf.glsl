@@ -34,7 +34,8 @@ struct Bsdf {
 
 vec3 lobe_albedo(GgxLobe lobe) { return lobe.f0 * lobe.albedos.x + lobe.f90 * lobe.albedos.y; }
 
-// Specular anti-aliasing: the normals within a pixel widen the lobe (Tokuyoshi and Kaplanyan 2019), here for a box filter.
+// Specular anti-aliasing: the normals within a pixel widen the lobe (Tokuyoshi and Kaplanyan 2019), here for a box
+// filter.
 float filtered_alpha(float roughness, float normal_variance, float bump_variance) {
     return sqrt(min(square(square(roughness)) + min(normal_variance / 12.0 + bump_variance, 0.25), 1.0));
 }
@@ -81,7 +82,8 @@ Bsdf make_bsdf(Surface surface, Inputs inputs, vec3 to_eye) {
     Bsdf bsdf;
     float passed = 1.0; // by the layers so far
     if (has_feature(FEATURE_CLEARCOAT)) {
-        float alpha = filtered_alpha(inputs.clearcoat_roughness, surface.normal_variance, inputs.clearcoat_bump_variance);
+        float alpha =
+            filtered_alpha(inputs.clearcoat_roughness, surface.normal_variance, inputs.clearcoat_bump_variance);
         bsdf.clearcoat = make_lobe(inputs.clearcoat_normal, to_eye, alpha, 0.0, surface.basis[0]);
         bsdf.clearcoat.f90 = inputs.clearcoat * multiple_scattering_gain(vec3(0.04), 1.0, bsdf.clearcoat.albedos);
         bsdf.clearcoat.f0 = 0.04 * bsdf.clearcoat.f90;
@@ -121,7 +123,8 @@ Bsdf make_bsdf(Surface surface, Inputs inputs, vec3 to_eye) {
 vec3 lobe_reflection(GgxLobe lobe, vec3 to_light) {
     vec3 l = to_light * lobe.basis;
     float cos_half = sqrt(saturate(0.5 + 0.5 * dot(lobe.view, l)));
-    return mix(lobe.f0, lobe.f90, schlick_weight(cos_half)) * ggx_reflection(lobe.view, l, max(lobe.alpha, MIN_LIGHT_ALPHA));
+    return mix(lobe.f0, lobe.f90, schlick_weight(cos_half)) *
+           ggx_reflection(lobe.view, l, max(lobe.alpha, MIN_LIGHT_ALPHA));
 }
 
 // How much a surface of this roughness blurs what is seen through it: nothing when the light does not bend.

@@ -10,7 +10,8 @@ layout(constant_id = 1) const uint SLOTS = 0;
 layout(constant_id = 2) const uint VERTEX = 0;
 layout(constant_id = 3) const uint OPTIONS = 0;
 
-// Functions, since spirv-opt 2022 loses the operands of constant expressions over these. Drivers fold them all the same.
+// Functions, since spirv-opt 2022 loses the operands of constant expressions over these. Drivers fold them all the
+// same.
 bool has_feature(uint bits) { return (FEATURES & bits) != 0; }
 bool has_slot(uint slot) { return (SLOTS >> slot & 1u) != 0; }
 bool has_vertex(uint bits) { return (VERTEX & bits) != 0; }
@@ -22,11 +23,11 @@ bool has_option(uint bits) { return (OPTIONS & bits) != 0; }
 layout(set = SET_FRAME, binding = BIND_FRAME, scalar) uniform FrameBlock { Frame frames[1]; };
 layout(push_constant, scalar) uniform PushBlock { Push push; };
 
-// Mesa 22's lavapipe bakes the uniforms that branches depend on into a shader, and so compiles it again whenever the camera
-// moves. It leaves alone those that are read at an offset which it does not know.
+// Mesa 22's lavapipe bakes the uniforms that branches depend on into a shader, and so compiles it again whenever the
+// camera moves. It leaves alone those that are read at an offset which it does not know.
 #define frame frames[push.zero]
 
-#define DECLARE_BUFFER(Name, Type, alignment) \
+#define DECLARE_BUFFER(Name, Type, alignment)                                                                          \
     layout(buffer_reference, scalar, buffer_reference_align = alignment) buffer Name { Type at[]; }
 
 DECLARE_BUFFER(Words, uint, 4);

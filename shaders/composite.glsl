@@ -26,10 +26,12 @@ PixelContents pixel_contents(uvec2 pixel) {
 
 // Alpha is 1 where there is an opaque surface.
 vec4 opaque_color(PixelContents contents, uint index) {
-    if (has_option(OPTION_FORWARD)) return is_covered(contents.pixel, index) ? fetch_forward(contents.pixel, index) : vec4(0);
+    if (has_option(OPTION_FORWARD))
+        return is_covered(contents.pixel, index) ? fetch_forward(contents.pixel, index) : vec4(0);
     uint owner = contents.owners >> (4 * index) & 15u;
     if (owner == 0) return vec4(0);
-    return unpack_halves(HalfColors(frame.colors).at[(owner - 1) * frame.width * frame.height + pixel_index(contents.pixel)]);
+    return unpack_halves(
+        HalfColors(frame.colors).at[(owner - 1) * frame.width * frame.height + pixel_index(contents.pixel)]);
 }
 
 // 1 when every sample of the pixel shows the same, as most do.
@@ -40,7 +42,8 @@ uint distinct_samples(PixelContents contents) {
         vec4 first = opaque_color(contents, 0);
         for (uint i = 1; i < SAMPLES; i++) is_uniform = is_uniform && opaque_color(contents, i) == first;
     }
-    for (uint at = contents.first_layer; has_option(OPTION_LAYERS) && at != 0 && is_uniform; at = Layers(frame.layers).at[at].next)
+    for (uint at = contents.first_layer; has_option(OPTION_LAYERS) && at != 0 && is_uniform;
+         at = Layers(frame.layers).at[at].next)
         is_uniform = (Layers(frame.layers).at[at].open_b_mask >> 16 & ALL_SAMPLES) == ALL_SAMPLES;
     return is_uniform ? 1 : SAMPLES;
 }

@@ -1,6 +1,6 @@
 #version 460
-// Lists the instances that one view can see. Each draw gets two commands: for the instances that keep their winding and,
-// after all of those, for the mirrored ones. push.count is 2 when any instance is mirrored, else 1.
+// Lists the instances that one view can see. Each draw gets two commands: for the instances that keep their winding
+// and, after all of those, for the mirrored ones. push.count is 2 when any instance is mirrored, else 1.
 #include "lists.glsl"
 
 DECLARE_BUFFER(Commands, DrawCommand, 4);
@@ -32,7 +32,8 @@ void main() {
         for (uint i = draw.first_transform; i < draw.first_transform + draw.instance_count; i++) {
             Transform t = Transforms(frame.transforms).at[i];
             if (push.count > 1 && uint(orientation_of(t).handedness < 0.0) != mirrored) continue;
-            if (is_visible(t, draw.center, draw.half_size)) Visibles(frame.visible).at[next++] = Visible(i, index, draw.batch);
+            if (is_visible(t, draw.center, draw.half_size))
+                Visibles(frame.visible).at[next++] = Visible(i, index, draw.batch);
         }
         Commands(frame.commands).at[mirrored * frame.draw_count + index] =
             DrawCommand(draw.index_count, next - first, draw.first_index, 0, first);

@@ -36,7 +36,8 @@ float pixel_angle() { return frame.orthographic != 0 ? 0.0 : pixel_footprint(1.0
 
 // The mean radiance under a GGX lobe around `direction`.
 vec3 environment_specular(vec3 direction, float roughness) {
-    float level = (sqrt(0.16 + 2.4 * roughness) - 0.4) * (SPECULAR_LEVELS / 1.2) - 1.0; // inverts specular_level_roughness
+    float level =
+        (sqrt(0.16 + 2.4 * roughness) - 0.4) * (SPECULAR_LEVELS / 1.2) - 1.0; // inverts specular_level_roughness
     level = min(level, SPECULAR_LEVELS - 1.0);
     float lower = clamp(floor(level), 0.0, SPECULAR_LEVELS - 2.0);
     float fraction = saturate(level - lower);

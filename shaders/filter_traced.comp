@@ -1,6 +1,7 @@
 #version 460
 // Pools the rays of neighbouring pixels that lie on the same surface, and turns them into each lobe's surroundings. A
-// rough lobe's surroundings change slowly, so it pools widely; a mirror keeps to itself. It does the rows from push.count.
+// rough lobe's surroundings change slowly, so it pools widely; a mirror keeps to itself. It does the rows from
+// push.count.
 #include "traced.glsl"
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
@@ -16,7 +17,8 @@ void keep_surroundings(uint lobe, uint pixel, LobeMeans sums) {
     vec3 open = sums.unshadowed > 0.0 ? sums.open / sums.unshadowed : vec3(1);
     vec3 bounced = sums.weight > 0.0 ? storable(sums.bounced / sums.weight) : vec3(0);
     WordTriples(frame.tracing.filtered).at[lobe_index(lobe, pixel)] =
-        uvec3(packHalf2x16(vec2(open.r, bounced.r)), packHalf2x16(vec2(open.g, bounced.g)), packHalf2x16(vec2(open.b, bounced.b)));
+        uvec3(packHalf2x16(vec2(open.r, bounced.r)), packHalf2x16(vec2(open.g, bounced.g)),
+              packHalf2x16(vec2(open.b, bounced.b)));
 }
 
 // How much a neighbour counts for each lobe.
@@ -26,7 +28,8 @@ vec3 likeness(Guide guide, uvec2 neighbour) {
     vec3 face_normal = unpack_normal(guide.face_normal);
     float turn = 1.0 - dot(unpack_normal(other.normal), unpack_normal(guide.normal));
     vec2 roughness_gap = abs(unpackUnorm2x16(other.roughness) - unpackUnorm2x16(guide.roughness));
-    vec3 distances = turn * vec3(8, 16, 0) + 8.0 * vec3(0, roughness_gap) + square(plane_gap(other, guide.position, face_normal)) +
+    vec3 distances = turn * vec3(8, 16, 0) + 8.0 * vec3(0, roughness_gap) +
+                     square(plane_gap(other, guide.position, face_normal)) +
                      4.0 * (1.0 - dot(unpack_normal(other.face_normal), face_normal));
     return guide_kind(other) == guide_kind(guide) ? exp(-distances) : vec3(0);
 }
@@ -34,7 +37,8 @@ vec3 likeness(Guide guide, uvec2 neighbour) {
 void pool_lobes(inout LobeMeans sums[3], uvec2 pixel, vec3 weights) {
     pool_means(sums[TRACED_DIFFUSE], TRACED_DIFFUSE, pixel_index(pixel), weights.x);
     pool_means(sums[TRACED_SPECULAR], TRACED_SPECULAR, pixel_index(pixel), weights.y);
-    if (frame.tracing.lobe_count > TRACED_CLEARCOAT) pool_means(sums[TRACED_CLEARCOAT], TRACED_CLEARCOAT, pixel_index(pixel), weights.z);
+    if (frame.tracing.lobe_count > TRACED_CLEARCOAT)
+        pool_means(sums[TRACED_CLEARCOAT], TRACED_CLEARCOAT, pixel_index(pixel), weights.z);
 }
 
 void main() {
@@ -57,5 +61,6 @@ void main() {
     }
     keep_surroundings(TRACED_DIFFUSE, pixel_index(pixel), sums[TRACED_DIFFUSE]);
     keep_surroundings(TRACED_SPECULAR, pixel_index(pixel), sums[TRACED_SPECULAR]);
-    if (frame.tracing.lobe_count > TRACED_CLEARCOAT) keep_surroundings(TRACED_CLEARCOAT, pixel_index(pixel), sums[TRACED_CLEARCOAT]);
+    if (frame.tracing.lobe_count > TRACED_CLEARCOAT)
+        keep_surroundings(TRACED_CLEARCOAT, pixel_index(pixel), sums[TRACED_CLEARCOAT]);
 }

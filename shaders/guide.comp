@@ -19,6 +19,7 @@ void main() {
                         has_feature(FEATURE_CLEARCOAT) ? mean3(lobe_albedo(clearcoat)) : 0.0);
     vec3 shares = max(albedos / max(max3(albedos), 1e-6), LEAST_SHARE * vec3(1, 1, has_feature(FEATURE_CLEARCOAT)));
     Guides(frame.tracing.guides).at[pixel] =
-        Guide(surface.position, pack_normal(surface.face_normal), pack_normal(bsdf.specular.basis[2]), pack_normal(clearcoat.basis[2]),
-              packUnorm2x16(vec2(bsdf.specular.roughness, clearcoat.roughness)), packUnorm4x8(vec4(shares, 0)) | GUIDE_SURFACE << 24);
+        Guide(surface.position, pack_normal(surface.face_normal), pack_normal(bsdf.specular.basis[2]),
+              pack_normal(clearcoat.basis[2]), packUnorm2x16(vec2(bsdf.specular.roughness, clearcoat.roughness)),
+              packUnorm4x8(vec4(shares, 0)) | GUIDE_SURFACE << 24);
 }

@@ -30,7 +30,8 @@ vec4 proxy_texel(uint batch, uint proxy, uint slot, Corners corners, bool is_srg
     UvMapping mapping = Materials(ProxyMaterials(frame.tracing.proxy_materials).at[batch].source).at[0].mappings[slot];
     vec3 uv = vec3(0, 0, 1);
     if (mapping.set < Draws(frame.draws).at[corners.draw].uv_sets) uv.xy = interpolate_uv(corners, mapping.set).at;
-    vec2 at = vec2(wrap_coordinate(dot(mapping.u, uv), map.wraps & 0xffu), wrap_coordinate(dot(mapping.v, uv), map.wraps >> 8));
+    vec2 at = vec2(wrap_coordinate(dot(mapping.u, uv), map.wraps & 0xffu),
+                   wrap_coordinate(dot(mapping.v, uv), map.wraps >> 8));
     uvec2 size = uvec2(map.width, map.height), texel = min(uvec2(at * vec2(size)), size - 1);
     vec4 value = unpackUnorm4x8(Words(frame.tracing.proxy_texels).at[map.offset + texel.y * size.x + texel.x]);
     return is_srgb ? vec4(srgb_to_linear(value.rgb), value.a) : value;
@@ -41,7 +42,8 @@ Corners hit_corners(BvhHit found) {
     uint entry = Words(frame.tracing.draws_of_placements).at[found.placement] + found.primitive;
     corners.draw = Words(frame.tracing.draws_of_primitives).at[entry];
     Words indices = Words(Draws(frame.draws).at[corners.draw].indices);
-    corners.vertices = uvec3(indices.at[3 * found.triangle], indices.at[3 * found.triangle + 1], indices.at[3 * found.triangle + 2]);
+    corners.vertices =
+        uvec3(indices.at[3 * found.triangle], indices.at[3 * found.triangle + 1], indices.at[3 * found.triangle + 2]);
     corners.center = vec3(1.0 - found.barycentrics.x - found.barycentrics.y, found.barycentrics);
     corners.dx = corners.dy = vec3(0);
     return corners;
@@ -56,7 +58,8 @@ void orient_hit(inout Hit hit, Corners corners, uint placement, vec3 direction) 
     hit.face_normal = hit.normal = dot(face, direction) > 0.0 ? -face : face;
     Address normals = Draws(frame.draws).at[corners.draw].normals;
     if (normals == 0) return;
-    vec3 normal = normalize_or(corner_normals(Words(normals), corners.vertices) * corners.center * turn.normal_rows, hit.face_normal);
+    vec3 normal = normalize_or(corner_normals(Words(normals), corners.vertices) * corners.center * turn.normal_rows,
+                               hit.face_normal);
     normal = dot(normal, hit.face_normal) < 0.0 ? -normal : normal;
     if (dot(normal, direction) < 0.0) hit.normal = normal;
 }

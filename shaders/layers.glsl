@@ -14,7 +14,8 @@ uint layer_mask(Layer layer) { return layer.open_b_mask >> 16; }
 
 LayerColors layer_colors(Layer layer) {
     vec2 blues = unpackHalf2x16(layer.radiance_through_b);
-    return LayerColors(vec3(unpackHalf2x16(layer.radiance_rg), blues.x), vec3(unpackHalf2x16(layer.through_rg), blues.y),
+    return LayerColors(vec3(unpackHalf2x16(layer.radiance_rg), blues.x),
+                       vec3(unpackHalf2x16(layer.through_rg), blues.y),
                        vec3(unpackHalf2x16(layer.open_rg), unpackHalf2x16(layer.open_b_mask).x));
 }
 

@@ -17,10 +17,12 @@ float cascade_visibility(uint index, vec3 position, vec3 normal) {
     vec3 n = transform_direction(cascade.to_map, normal * cascade.texel_size);
     n.z /= cascade.texel_depth;
     float sine = length(n.xy);
-    vec3 at = transform_point(cascade.to_map, position + normal * (cascade.texel_size * (0.5 + 2.5 * square(sine * sine))));
+    vec3 at =
+        transform_point(cascade.to_map, position + normal * (cascade.texel_size * (0.5 + 2.5 * square(sine * sine))));
     if (min(at.x, at.y) < 0.0 || max(at.x, at.y) > frame.shadow_map_size) return 1.0;
     vec2 slope = n.xy * (cascade.texel_depth / max(-n.z, sine / MAX_SHADOW_SLOPE));
-    float depth = at.z - min(0.5 * (abs(slope.x) + abs(slope.y)), 2.0 * cascade.texel_depth) - 0.25 * cascade.texel_depth;
+    float depth =
+        at.z - min(0.5 * (abs(slope.x) + abs(slope.y)), 2.0 * cascade.texel_depth) - 0.25 * cascade.texel_depth;
 
     vec2 corner = floor(at.xy + 0.5), f = at.xy + 0.5 - corner;
     vec2 weights[3] = vec2[](4.0 - 3.0 * f, vec2(7), 1.0 + 3.0 * f);

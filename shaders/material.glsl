@@ -22,12 +22,12 @@ Uv mapped_uv(Surface surface, uint slot) {
 }
 
 // Declares a slot's sampler, and a function that gives its texel, or white when the material has no such texture.
-#define DECLARE_SLOT(slot, map, read) \
-    layout(set = SET_TEXTURES, binding = slot) uniform sampler2D map; \
-    vec4 read(Surface surface) { \
-        if (!has_slot(slot)) return vec4(1); \
-        Uv uv = mapped_uv(surface, slot); \
-        return SAMPLE(map, uv); \
+#define DECLARE_SLOT(slot, map, read)                                                                                  \
+    layout(set = SET_TEXTURES, binding = slot) uniform sampler2D map;                                                  \
+    vec4 read(Surface surface) {                                                                                       \
+        if (!has_slot(slot)) return vec4(1);                                                                           \
+        Uv uv = mapped_uv(surface, slot);                                                                              \
+        return SAMPLE(map, uv);                                                                                        \
     }
 
 DECLARE_SLOT(SLOT_BASE_COLOR, base_color_map, base_color_texel)
@@ -170,7 +170,8 @@ Inputs read_material(Surface surface) {
     inputs.diffuse_transmission_color = vec3(1);
     if (has_feature(FEATURE_DIFFUSE_TRANSMISSION)) {
         inputs.diffuse_transmission = saturate(material.diffuse_transmission * diffuse_transmission_texel(surface).a);
-        inputs.diffuse_transmission_color = material.diffuse_transmission_color * diffuse_transmission_color_texel(surface).rgb;
+        inputs.diffuse_transmission_color =
+            material.diffuse_transmission_color * diffuse_transmission_color_texel(surface).rgb;
     }
 
     inputs.iridescence = inputs.iridescence_thickness = 0.0;

@@ -32,5 +32,6 @@ void main() {
     uint bucket = 0;
     for (; bucket + 1 < BUCKETS && float(histogram[bucket]) < wanted; bucket++) wanted -= float(histogram[bucket]);
     float stop = (float(bucket) + wanted / max(float(histogram[bucket]), 1.0)) / float(STEPS_PER_STOP) + LOWEST_STOP;
-    CounterBlock(frame.counters).at[0].metered_exposure = frame.exposure_bias * (total == 0 ? 1.0 : PERCENTILE_RADIANCE / exp2(stop));
+    CounterBlock(frame.counters).at[0].metered_exposure =
+        frame.exposure_bias * (total == 0 ? 1.0 : PERCENTILE_RADIANCE / exp2(stop));
 }

@@ -8,9 +8,9 @@ layout(local_size_x = TILE, local_size_y = TILE) in;
 
 const uint SLICES = 2;
 const uint STEPS = 6;
-const float REACH = 0.6;           // of the scene's radius
+const float REACH = 0.6;            // of the scene's radius
 const float MAX_SCREEN_REACH = 0.3; // of the picture's height
-const float MAX_THICKNESS = 0.15;  // of the scene's radius; within that, an occluder is as deep as it is far
+const float MAX_THICKNESS = 0.15;   // of the scene's radius; within that, an occluder is as deep as it is far
 const float FACET_ALLOWANCE = 0.03; // the sine below which a neighbour counts as the same surface
 
 float distance_at(ivec2 texel) { return Floats(frame.distances).at[half_index(texel)]; }
@@ -33,8 +33,9 @@ vec3 tangent_along(ivec2 texel, ivec2 axis, float distance) {
                                     : point_at(texel + axis, after) - point_at(texel, distance);
 }
 
-// The cosine-weighted solid angle that a slice sweeps from the view vector to a direction at this cosine from it, on one
-// side (Jimenez et al. 2016). `tilt` is the cosine and sine of the normal's own angle. The cubic fits t - sin t cos t.
+// The cosine-weighted solid angle that a slice sweeps from the view vector to a direction at this cosine from it, on
+// one side (Jimenez et al. 2016). `tilt` is the cosine and sine of the normal's own angle. The cubic fits t - sin t cos
+// t.
 float swept_measure(float cosine, float side, vec2 tilt) {
     float c = max(cosine, -side * tilt.y);
     return side * tilt.x * (1.0 - c * c) + tilt.y * (0.5 * PI - c * (2.0 - (2.0 - 0.5 * PI) * c * c));
@@ -56,7 +57,8 @@ void main() {
     vec3 to_eye = -normalize(view_direction(half_texel_center(texel)));
     vec3 normal = vec3(0, 1, 0);
     if (stored > 0.0)
-        normal = normalize_or(cross(tangent_along(texel, ivec2(0, 1), distance), tangent_along(texel, ivec2(1, 0), distance)), to_eye);
+        normal = normalize_or(
+            cross(tangent_along(texel, ivec2(0, 1), distance), tangent_along(texel, ivec2(1, 0), distance)), to_eye);
     float reach = min(REACH * frame.scene_radius / footprint, MAX_SCREEN_REACH * float(half_size().y));
 
     uint cell = (texel.x & 3) | (texel.y & 3) << 2;

@@ -37,7 +37,8 @@ float screen_visibility(uvec2 pixel, float distance) {
         ivec2 step = ivec2(i & 1, i >> 1);
         uint word = Words(frame.occlusion).at[half_index(corner + step)];
         vec2 bilinear = mix(1.0 - f, f, vec2(step));
-        sum += vec2(occlusion_visibility(word), 1) * bilinear.x * bilinear.y * same_surface_weight(occlusion_distance(word), distance);
+        sum += vec2(occlusion_visibility(word), 1) * bilinear.x * bilinear.y *
+               same_surface_weight(occlusion_distance(word), distance);
     }
     return sum.x / sum.y;
 }

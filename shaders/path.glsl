@@ -26,7 +26,9 @@ vec3 cosine_sample(vec2 u) {
 }
 
 // Clears the rounding of both the position and the triangles around it.
-vec3 lift(vec3 position, vec3 normal) { return position + normal * (1e-5 * frame.scene_radius + 2e-6 * max3(abs(position))); }
+vec3 lift(vec3 position, vec3 normal) {
+    return position + normal * (1e-5 * frame.scene_radius + 2e-6 * max3(abs(position)));
+}
 
 // A path advances one ray at a time, so that neighbouring threads whose paths differ in length all keep tracing.
 struct Path {
@@ -46,7 +48,8 @@ struct Path {
 };
 
 Path start_path(vec3 origin, vec3 direction, bool is_occlusion_only) {
-    return Path(origin, direction, vec3(1), -1.0, MAX_PATH_STEPS, is_occlusion_only, vec3(0), vec3(0), vec3(0), vec3(0));
+    return Path(origin, direction, vec3(1), -1.0, MAX_PATH_STEPS, is_occlusion_only, vec3(0), vec3(0), vec3(0),
+                vec3(0));
 }
 
 bool awaits_shadow_ray(Path path) { return has_option(OPTION_LIGHTS) && max3(path.unconfirmed) > 0.0; }
@@ -54,7 +57,8 @@ bool is_finished(Path path) { return path.steps_left == 0 && !awaits_shadow_ray(
 
 // From one punctual light, picked at random.
 void gather_light(inout Path path, vec3 position, vec3 normal, vec3 albedo) {
-    PunctualLight light = PunctualLights(frame.lights).at[min(uint(random() * float(frame.light_count)), frame.light_count - 1)];
+    PunctualLight light =
+        PunctualLights(frame.lights).at[min(uint(random() * float(frame.light_count)), frame.light_count - 1)];
     vec3 irradiance = light_irradiance(light, position, path.to_light) * float(frame.light_count);
     vec3 radiance = path.carried * albedo * irradiance * (max(dot(normal, path.to_light), 0.0) / PI);
     if (light.cascade_count != 0)
@@ -92,7 +96,8 @@ void meet_surface(inout Path path, BvhHit found) {
     if (random() >= hit.coverage) return;
 
     // The albedo of the specular lobe, as Schlick's term blunted by roughness. What it leaves goes to the others.
-    float grazing = schlick_weight(-dot(path.direction, hit.normal)) * square(1.0 - hit.roughness) * saturate(50.0 * max3(hit.f0));
+    float grazing =
+        schlick_weight(-dot(path.direction, hit.normal)) * square(1.0 - hit.roughness) * saturate(50.0 * max3(hit.f0));
     vec3 specular = mix(hit.f0, vec3(1), grazing);
     vec3 diffuse = hit.diffuse * (1.0 - max3(specular)), transmission = hit.transmission * (1.0 - max3(specular));
     if (!path.is_occlusion_only) path.bounced += path.carried * hit.emission;
@@ -114,8 +119,8 @@ void meet_surface(inout Path path, BvhHit found) {
 
 void advance_path(inout Path path) {
     bool is_shadow_ray = awaits_shadow_ray(path);
-    BvhHit found = bvh_trace(frame.tracing.cells, path.origin, is_shadow_ray ? path.to_light : path.direction, 0.0, 1e30,
-                             is_shadow_ray, has_option(OPTION_INSTANCED));
+    BvhHit found = bvh_trace(frame.tracing.cells, path.origin, is_shadow_ray ? path.to_light : path.direction, 0.0,
+                             1e30, is_shadow_ray, has_option(OPTION_INSTANCED));
     if (is_shadow_ray) {
         if (found.placement == NONE) path.bounced += path.unconfirmed;
         path.unconfirmed = vec3(0);

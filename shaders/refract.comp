@@ -40,13 +40,16 @@ vec4 look_through(Refraction refraction, float shift) {
     vec2 source = unpackUnorm2x16(refraction.source) + shift * unpackHalf2x16(refraction.dispersion);
     float level = log2(clamp(blur_card.x, 1.0, max(picture_size().x, picture_size().y)));
     Weighted total = Weighted(vec4(0), 1e-12);
-    add_tap(total, (vec2(refraction.pixel & 0xffffu, refraction.pixel >> 16) + 0.5) / picture_size(), 0.0, OWN_PIXEL_WEIGHT);
-    for (uint i = 0; i < 2; i++) add_level(total, source, floor(level) + float(i), i == 0 ? 1.0 - fract(level) : fract(level));
+    add_tap(total, (vec2(refraction.pixel & 0xffffu, refraction.pixel >> 16) + 0.5) / picture_size(), 0.0,
+            OWN_PIXEL_WEIGHT);
+    for (uint i = 0; i < 2; i++)
+        add_level(total, source, floor(level) + float(i), i == 0 ? 1.0 - fract(level) : fract(level));
     vec4 seen = total.sum / total.weight;
 
     vec3 beyond = normalize(mix(unpack_normal(refraction.beyond), unpack_normal(refraction.beyond_blue), shift));
     float open = saturate(1.0 - seen.a);
-    return vec4(seen.rgb + open * (1.0 - blur_card.y) * environment_specular(beyond, refraction.roughness), open * blur_card.y);
+    return vec4(seen.rgb + open * (1.0 - blur_card.y) * environment_specular(beyond, refraction.roughness),
+                open * blur_card.y);
 }
 
 void main() {
@@ -64,5 +67,6 @@ void main() {
         colors.radiance += share * seen.rgb;
         colors.open += share * seen.a;
     }
-    Layers(frame.layers).at[refraction.layer] = make_layer(layer.next, layer.depth, layer.order, colors, layer_mask(layer));
+    Layers(frame.layers).at[refraction.layer] =
+        make_layer(layer.next, layer.depth, layer.order, colors, layer_mask(layer));
 }

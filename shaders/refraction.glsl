@@ -18,8 +18,10 @@ RefractedPath refracted_path(Surface surface, vec3 normal, float thickness, floa
     vec3 inside = straight, beyond = straight;
     if (has_feature(FEATURE_VOLUME)) {
         inside = normalize_or(refract(straight, normal, 1.0 / max(ior, 1.0)), straight);
-        // The far side is unknown. A rounded solid turns the ray as much again on the way out, and a slab turns it back.
-        float rounded = saturate(thickness * sqrt(surface.normal_variance) / pixel_footprint(view_distance(surface.position)));
+        // The far side is unknown. A rounded solid turns the ray as much again on the way out, and a slab turns it
+        // back.
+        float rounded =
+            saturate(thickness * sqrt(surface.normal_variance) / pixel_footprint(view_distance(surface.position)));
         beyond = normalize_or(mix(straight, reflect(-straight, inside), rounded), straight);
     }
     vec3 clip = clip_xyw(surface.position + inside * thickness);
@@ -39,9 +41,10 @@ float plan_refraction(Surface surface, Inputs inputs, vec3 normal, uvec2 pixel, 
     // With no sky, the background is as a card behind the model: only light that carries straight on comes from it.
     float turned = length(green.beyond + direction_to_eye(surface.position)) + square(roughness);
     float from_card = has_option(OPTION_SKY) ? 0.0 : exp(-square(turned / STRAIGHT_ANGLE));
-    refraction = Refraction(0, pixel.x | pixel.y << 16, packUnorm2x16(green.source), packHalf2x16(blue.source - green.source),
-                            packHalf2x16(vec2(min(blur, HALF_MAX), from_card)), pack_normal(green.beyond),
-                            pack_normal(blue.beyond), roughness);
+    refraction =
+        Refraction(0, pixel.x | pixel.y << 16, packUnorm2x16(green.source), packHalf2x16(blue.source - green.source),
+                   packHalf2x16(vec2(min(blur, HALF_MAX), from_card)), pack_normal(green.beyond),
+                   pack_normal(blue.beyond), roughness);
     return has_feature(FEATURE_VOLUME) ? 1.0 : saturate(blur - 1.0);
 }
 

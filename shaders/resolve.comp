@@ -26,7 +26,8 @@ float ground_light(uvec2 pixel) {
     vec3 position = view_origin(center) + view_direction(center) * distance;
     float kept = has_option(OPTION_OCCLUSION) ? screen_visibility(pixel, -distance) : 1.0;
     if (has_option(OPTION_TRACED))
-        kept = mean3(traced_surroundings(TRACED_DIFFUSE, traced_pixel(pixel, GUIDE_GROUND, position, vec3(0, 1, 0))).open);
+        kept =
+            mean3(traced_surroundings(TRACED_DIFFUSE, traced_pixel(pixel, GUIDE_GROUND, position, vec3(0, 1, 0))).open);
     float lit = 0.0, unshadowed = 0.0;
     for (uint i = 0; has_option(OPTION_SHADOWS) && i < frame.light_count; i++) {
         PunctualLight light = PunctualLights(frame.lights).at[i];
@@ -55,7 +56,8 @@ Composite to_display(Composite seen) {
 // From blue for one fragment through green and yellow to red for eight or more.
 vec4 overdraw_color(uint count) {
     float heat = saturate(log2(float(count)) / 3.0) * 3.0;
-    return count == 0 ? vec4(0) : vec4(saturate(heat - 1.0), min(saturate(heat), saturate(3.0 - heat)), saturate(1.0 - heat), 1);
+    return count == 0 ? vec4(0)
+                      : vec4(saturate(heat - 1.0), min(saturate(heat), saturate(3.0 - heat)), saturate(1.0 - heat), 1);
 }
 
 void main() {
@@ -63,7 +65,8 @@ void main() {
     if (!is_in_picture(pixel)) return;
     if (has_option(OPTION_CHANNEL) && frame.channel == CHANNEL_OVERDRAW) {
         vec4 color = overdraw_color(Words(frame.layer_heads).at[pixel_index(pixel)]);
-        imageStore(picture, ivec2(pixel), color.a > 0.0 ? color : vec4(linear_to_srgb(frame.background.rgb), frame.background.a));
+        imageStore(picture, ivec2(pixel),
+                   color.a > 0.0 ? color : vec4(linear_to_srgb(frame.background.rgb), frame.background.a));
         return;
     }
 

@@ -66,7 +66,8 @@ Corners find_corners(uint draw, Transform transform, uint primitive, vec2 center
     else if (has_vertex(VERTEX_LINES))
         corners.vertices = uvec2(indices.at[2 * primitive], indices.at[2 * primitive + 1]).xyy;
     else
-        corners.vertices = uvec3(indices.at[3 * primitive], indices.at[3 * primitive + 1], indices.at[3 * primitive + 2]);
+        corners.vertices =
+            uvec3(indices.at[3 * primitive], indices.at[3 * primitive + 1], indices.at[3 * primitive + 2]);
 
     Vec3s positions = Vec3s(Draws(frame.draws).at[draw].positions);
     corners.positions = mat3(transform_point(transform, positions.at[corners.vertices.x]),

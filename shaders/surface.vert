@@ -20,7 +20,8 @@ void main() {
     v_color = vec4(1);
     v_uvs = vec4(0);
     if (has_vertex(VERTEX_NORMALS))
-        v_normal = v_center_normal = unpack_normal(Words(draws.at[vertex.draw].normals).at[gl_VertexIndex]) * turn.normal_rows;
+        v_normal = v_center_normal =
+            unpack_normal(Words(draws.at[vertex.draw].normals).at[gl_VertexIndex]) * turn.normal_rows;
     if (has_vertex(VERTEX_TANGENTS)) {
         vec4 tangent = unpack_tangent(Words(draws.at[vertex.draw].tangents).at[gl_VertexIndex]);
         v_tangent = vec4(tangent.xyz * turn.rows, tangent.w * turn.handedness);

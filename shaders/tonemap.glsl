@@ -18,14 +18,16 @@ vec3 tonemap_neutral(vec3 color) {
 // Stephen Hill's fit of the ACES reference and output transforms, brightened by 1 / 0.6 as web viewers do.
 vec3 tonemap_aces(vec3 color) {
     const mat3 INPUT_ROWS = mat3(0.59719, 0.35458, 0.04823, 0.07600, 0.90834, 0.01566, 0.02840, 0.13383, 0.83777);
-    const mat3 OUTPUT_ROWS = mat3(1.60475, -0.53108, -0.07367, -0.10208, 1.10813, -0.00605, -0.00327, -0.07276, 1.07602);
+    const mat3 OUTPUT_ROWS =
+        mat3(1.60475, -0.53108, -0.07367, -0.10208, 1.10813, -0.00605, -0.00327, -0.07276, 1.07602);
     vec3 c = (color / 0.6) * INPUT_ROWS;
     return ((c * (c + 0.0245786) - 0.000090537) / (c * (0.983729 * c + 0.4329510) + 0.238081)) * OUTPUT_ROWS;
 }
 
 // Troy Sobotka's AgX, with Benjamin Wrensch's polynomial for its curve.
 vec3 tonemap_agx(vec3 color) {
-    const mat3 INSET = mat3(0.8424791, 0.0423282, 0.0423757, 0.0784336, 0.8784686, 0.0784336, 0.0792237, 0.0791661, 0.8791430);
+    const mat3 INSET =
+        mat3(0.8424791, 0.0423282, 0.0423757, 0.0784336, 0.8784686, 0.0784336, 0.0792237, 0.0791661, 0.8791430);
     const float LOWEST_STOP = -12.47393, HIGHEST_STOP = 4.026069;
     vec3 x = saturate((log2(max(INSET * color, 1e-10)) - LOWEST_STOP) / (HIGHEST_STOP - LOWEST_STOP));
     vec3 curve = (((((15.5 * x - 40.14) * x + 31.96) * x - 6.868) * x + 0.4298) * x + 0.1191) * x - 0.00232;

@@ -1,6 +1,7 @@
 #version 460
 // Adds a round of rays to the push.index that each pixel has, for the rows from push.count on. A ray is aimed by the
-// environment or by one of the pixel's lobes, and counts for all of them by the balance heuristic (Veach and Guibas 1995).
+// environment or by one of the pixel's lobes, and counts for all of them by the balance heuristic (Veach and Guibas
+// 1995).
 #include "path.glsl"
 #include "sky_sampling.glsl"
 #include "traced.glsl"
@@ -36,7 +37,8 @@ void keep_means(uint lobe, uint pixel, LobeMeans sums) {
     float each = 1.0 / float(push.index + ROUND_RAYS);
     LobeMeans means = NO_MEANS;
     add_means(means, sums, each);
-    if (push.index != 0) add_means(means, Means(frame.tracing.means).at[lobe_index(lobe, pixel)], float(push.index) * each);
+    if (push.index != 0)
+        add_means(means, Means(frame.tracing.means).at[lobe_index(lobe, pixel)], float(push.index) * each);
     Means(frame.tracing.means).at[lobe_index(lobe, pixel)] = means;
 }
 
@@ -58,7 +60,8 @@ struct Aim {
 // Roberts's sequence in three dimensions, shifted by its two-dimensional sibling from pixel to pixel.
 vec3 aim_ray(Aim aim, uvec2 pixel, uint ray) {
     const uvec3 STEP = uvec3(3518319155u, 2882110345u, 2360945575u);
-    uvec3 shift = pixel.x * uvec3(3242174889u, 2654435769u, 1779033704u) + pixel.y * uvec3(2447445414u, 1013904243u, 3144134277u);
+    uvec3 shift =
+        pixel.x * uvec3(3242174889u, 2654435769u, 1779033704u) + pixel.y * uvec3(2447445414u, 1013904243u, 3144134277u);
     vec3 u = vec3((shift + ray * STEP) >> 8) * (1.0 / 16777216.0);
     if (u.x < SKY_SHARE) return sky_sample(u.yz, vec2(random(), random()));
     if (u.x < SKY_SHARE + aim.shares.x) return aim.specular.basis * cosine_sample(u.yz);
@@ -67,7 +70,8 @@ vec3 aim_ray(Aim aim, uvec2 pixel, uint ray) {
 
 vec3 weigh_ray(Aim aim, vec3 direction, float sky) {
     float cosine = max(dot(direction, aim.specular.basis[2]), 0.0) / PI;
-    vec2 base = weigh_lobe(aim.specular, direction), coat = aim.shares.z > 0.0 ? weigh_lobe(aim.clearcoat, direction) : vec2(0);
+    vec2 base = weigh_lobe(aim.specular, direction),
+         coat = aim.shares.z > 0.0 ? weigh_lobe(aim.clearcoat, direction) : vec2(0);
     return vec3(cosine, base.x, coat.x) / max(SKY_SHARE * sky + dot(aim.shares, vec3(cosine, base.y, coat.y)), 1e-12);
 }
 
@@ -75,10 +79,12 @@ void trace_pixel(uvec2 pixel, Guide guide) {
     vec3 face_normal = unpack_normal(guide.face_normal), to_eye = direction_to_eye(guide.position);
     vec2 roughness = unpackUnorm2x16(guide.roughness);
     vec3 shares = unpackUnorm4x8(guide.shares).xyz;
-    Aim aim = Aim(guide_lobe(guide.normal, roughness.x, to_eye), guide_lobe(guide.clearcoat_normal, roughness.y, to_eye),
-                  shares * ((1.0 - SKY_SHARE) / (shares.x + shares.y + shares.z)));
+    Aim aim =
+        Aim(guide_lobe(guide.normal, roughness.x, to_eye), guide_lobe(guide.clearcoat_normal, roughness.y, to_eye),
+            shares * ((1.0 - SKY_SHARE) / (shares.x + shares.y + shares.z)));
     // A position that was rebuilt from a pixel is less exact than one that a ray found.
-    vec3 origin = lift(guide.position, face_normal) + face_normal * (0.02 * pixel_footprint(view_distance(guide.position)));
+    vec3 origin =
+        lift(guide.position, face_normal) + face_normal * (0.02 * pixel_footprint(view_distance(guide.position)));
 
     LobeMeans diffuse = NO_MEANS, specular = NO_MEANS, clearcoat = NO_MEANS;
     Path path = start_path(origin, face_normal, false);

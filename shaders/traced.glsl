@@ -38,7 +38,8 @@ uint traced_pixel(uvec2 pixel, uint kind, vec3 position, vec3 face_normal) {
     for (int i = 4; i < 13 && best_gap > 0.5; i++) {
         uvec2 other = uvec2(clamp(ivec2(pixel) + ivec2(i % 3, i % 9 / 3) - 1, ivec2(0), ivec2(picture_size()) - 1));
         Guide guide = Guides(frame.tracing.guides).at[pixel_index(other)];
-        float gap = plane_gap(guide, position, face_normal) + 2.0 - 2.0 * dot(unpack_normal(guide.face_normal), face_normal);
+        float gap =
+            plane_gap(guide, position, face_normal) + 2.0 - 2.0 * dot(unpack_normal(guide.face_normal), face_normal);
         if (guide_kind(guide) != kind || gap >= best_gap) continue;
         best = pixel_index(other);
         best_gap = gap;
