@@ -108,6 +108,7 @@ bool draw_once(Recording* frame, bool* is_whole, Error* error) {
     if (counters && !device_wait(device, frame->slot->commands.ticket, error)) return false;
     *is_whole = !counters || counters->layers < frame->constants.layer_capacity;
     if (*is_whole) return true;
+    frame->target->has_picture = false;
     frame->target->layers_wanted = min(u64(counters->layers) + counters->layers / 4 + 1, MAX_LAYERS);
     return counters->layers < MAX_LAYERS ||
            fail(error, ErrorCode::OutOfMemory, "%u transparent fragments are too many; a smaller picture has fewer",
@@ -123,7 +124,9 @@ bool frame_submit(Renderer* renderer, Scene* scene, Target* target, const FrameS
         Recording frame = {renderer, scene, target, &settings, step, slot, &renderer->device};
         frame.error = error;
         defer { array_free(&frame.missing); };
-        if (!draw_once(&frame, &is_whole, error)) return false;
+        if (draw_once(&frame, &is_whole, error)) continue;
+        target_drop_layers(renderer, target);
+        return false;
     }
     return true;
 }

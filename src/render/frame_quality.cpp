@@ -67,7 +67,9 @@ bool frame_draw(Renderer* renderer, Scene* scene, Target* target, const FrameSet
         return frame_submit(renderer, scene, target, settings, NORMAL, error);
     }
 
-    const u64 subject = subject_of(*scene, settings);
+    // Fitting the ground poses the scene, which changes its versions, so that comes first.
+    const Aabb ground = settings.has_ground ? scene_ground_bounds(scene, renderer->pool) : Aabb{};
+    const u64 subject = hash_bytes(bytes_of(ground), subject_of(*scene, settings));
     if (state->subject != subject) {
         *state = {.subject = subject, .next = StepKind::Trace, .is_pending = true};
         if (settings.quality == Quality::Progressive)

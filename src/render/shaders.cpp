@@ -103,6 +103,7 @@ constexpr Variant CASTER = {UV_FEATURES | FEATURE_MASK | FEATURE_BLEND | FEATURE
                             0};
 constexpr Variant OPAQUE = {~(FEATURE_MASK | FEATURE_BLEND), ~0u, ~0u,
                             LIGHTING | OPTION_OCCLUSION | OPTION_TRACED | OPTION_CHANNEL};
+constexpr Variant FORWARD = {OPAQUE.features | FEATURE_MASK, OPAQUE.slots, OPAQUE.vertex, OPAQUE.options};
 constexpr Variant TRANSPARENT = {~FEATURE_DOUBLE_SIDED, ~0u, ~0u, LIGHTING | OPTION_SKY};
 
 constexpr Row compute(Program program, Spirv code, u32 options) { return {program, {code}, {0, 0, 0, options}}; }
@@ -144,7 +145,7 @@ constexpr Row ROWS[] = {
     compute(Program::Trace, slice_of(TRACE_COMP), OPTION_LIGHTS | OPTION_INSTANCED),
     compute(Program::FilterTraced, slice_of(FILTER_TRACED_COMP), 0),
     {Program::Shade, {slice_of(SHADE_COMP)}, OPAQUE},
-    {Program::Forward, tested(SURFACE, slice_of(FORWARD_FRAG), HDR_FORMAT, VK_COMPARE_OP_EQUAL), OPAQUE},
+    {Program::Forward, tested(SURFACE, slice_of(FORWARD_FRAG), HDR_FORMAT, VK_COMPARE_OP_EQUAL), FORWARD},
     {Program::Layer,
      {.vertex = SURFACE,
       .fragment = slice_of(LAYER_FRAG),

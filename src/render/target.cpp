@@ -154,6 +154,12 @@ bool target_prepare(Renderer* renderer, Target* target, const TargetNeeds& needs
            prepare_tracing(&renderer->device, target, needs.traced_lobes, error);
 }
 
+void target_drop_layers(Renderer* renderer, Target* target) {
+    gpu_buffer_release(&renderer->device, &target->layers);
+    gpu_buffer_release(&renderer->device, &target->refractions);
+    target->layers_wanted = 0;
+}
+
 u32 target_shadow_map_size(const Target& target) { return max(target.width, target.height) <= 512 ? 1024 : 2048; }
 
 bool target_read(Renderer* renderer, Target* target, const u8** rgba, Error* error) {

@@ -98,6 +98,9 @@ struct TargetNeeds {
 
 [[nodiscard]] bool target_prepare(Renderer* renderer, Target* target, const TargetNeeds& needs, Error* error);
 
+// Forgets how much room for layers was asked for, which may be what made a frame fail.
+void target_drop_layers(Renderer* renderer, Target* target);
+
 inline bool target_is_converged(const Target& target) { return target.has_picture && !target.convergence.is_pending; }
 u32 target_shadow_map_size(const Target& target);
 inline u64 target_pixels(const Target& target) { return u64(target.width) * target.height; }

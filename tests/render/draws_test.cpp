@@ -135,7 +135,7 @@ f64 over_hemisphere(Function function) {
     constexpr u32 STEPS = 250;
     f64 sum = 0;
     for (u32 i = 0; i < STEPS * STEPS; i++) {
-        const f64 down = (i / STEPS + 0.5) / STEPS * M_PI / 2, around = (i % STEPS + 0.5) / STEPS * M_PI;
+        const f64 down = (floor(f64(i) / STEPS) + 0.5) / STEPS * M_PI / 2, around = (i % STEPS + 0.5) / STEPS * M_PI;
         sum += function(DVec3{sin(down) * cos(around), sin(down) * sin(around), cos(down)}) * sin(down);
     }
     return sum * M_PI * M_PI / (STEPS * STEPS);

@@ -493,7 +493,7 @@ TEST(Environment, BackgroundMirrorAndMatteAgreeOnWhereItLies) {
         shot.desc.background = VT_BACKGROUND_ENVIRONMENT;
         const Picture mirrored = draw(mirror, shot), chalked = draw(chalk, shot);
         for (u32 i = 0; i < 64; i++) {
-            const auto [origin, direction] = shot.line_through(i % 8 * 8 + 4.5, i / 8 * 8 + 4.5);
+            const auto [origin, direction] = shot.line_through(i % 8 * 8 + 4.5, floor(i / 8.0) * 8 + 4.5);
             const DVec3 nearest = origin - direction * dot(origin, direction);
             if (length(nearest) > 1.1) {
                 EXPECT_TRUE(shows(mirrored, nearest, sky(before_turn(direction, degrees)), 2));

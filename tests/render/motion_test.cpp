@@ -31,7 +31,7 @@ std::vector<f32> four_times(const std::vector<f32>& values) {
 
 // Binds the four vertices of a quad alike, to joints from 0 up, four to a set.
 void bind(Sketch* sketch, Shape* shape, const std::vector<f32>& weights) {
-    for (u8 set = 0; set < weights.size() / 4; set++) {
+    for (u32 set = 0; set < weights.size() / 4; set++) {
         std::vector<u8> joints;
         for (u8 i = 0; i < 16; i++) joints.push_back(weights[4 * set + i % 4] > 0 ? 4 * set + i % 4 : 0);
         const u32 first = sketch->builder.add_accessor("VEC4", joints);

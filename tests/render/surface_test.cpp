@@ -101,7 +101,7 @@ TEST_P(OnBothPaths, SamplersRepeatClampAndMirror) {
     const Picture picture = draw(sketch, shot);
     const char* expected[] = {"rgrgrg", "rrrggg", "grrggr"};
     for (u32 i = 0; i < 18; i++)
-        EXPECT_TRUE(shows(picture, {(i % 6 + 0.5) / 3 - 1, 0.6 - 0.6 * (i / 6), 0},
+        EXPECT_TRUE(shows(picture, {(i % 6 + 0.5) / 3 - 1, 0.6 - 0.6 * floor(i / 6.0), 0},
                           expected[i / 6][i % 6] == 'r' ? RED : GREEN));
 }
 
@@ -138,9 +138,18 @@ TEST_P(OnBothPaths, ShrunkenTextureKeepsItsEdgesInPlace) {
     }
 }
 
+TEST_P(OnBothPaths, HolesOfAMaskedDecalShowTheSurfaceThatItLiesOn) {
+    sketch.add_texture(2, 1, {255, 0, 0, 255, 255, 0, 0, 0}, R"("magFilter": 9728, "minFilter": 9728)");
+    sketch.add(card({}, 1), unlit(GREEN));
+    sketch.add(card({}, 1), painted(R"("index": 0)", R"(, "alphaMode": "MASK")"));
+    const Picture picture = draw(sketch, shot);
+    EXPECT_TRUE(shows(picture, {-0.5, 0, 0}, RED));
+    EXPECT_TRUE(shows(picture, {0.5, 0, 0}, GREEN));
+}
+
 TEST_P(OnBothPaths, HundredsOfMaterialsKeepTheirOwnColours) {
-    auto place = [](u32 i) { return DVec3{(i % 20 + 0.5) / 10 - 1, (i / 20 + 0.5) / 10 - 1, 0}; };
-    auto color = [](u32 i) { return DVec3{i % 20 / 20.0, i / 20 / 20.0, 0.5}; };
+    auto place = [](u32 i) { return DVec3{(i % 20 + 0.5) / 10 - 1, (floor(i / 20.0) + 0.5) / 10 - 1, 0}; };
+    auto color = [](u32 i) { return DVec3{i % 20 / 20.0, floor(i / 20.0) / 20, 0.5}; };
     for (u32 i = 0; i < 400; i++) sketch.add(card(place(i), 0.05), unlit(color(i)));
     const Picture picture = draw(sketch, shot);
     for (u32 i = 0; i < 400; i++) ASSERT_TRUE(shows(picture, place(i), color(i)));
@@ -166,7 +175,7 @@ u32 add_coordinate_texture(Sketch* sketch) {
     std::vector<u8> rgba;
     for (u32 i = 0; i < 16 * 16; i++)
         rgba.insert(rgba.end(), {u8(lround(srgb_encode((i % 16 + 0.5) / 16))),
-                                 u8(lround(srgb_encode((i / 16 + 0.5) / 16))), 0, 255});
+                                 u8(lround(srgb_encode((floor(i / 16.0) + 0.5) / 16))), 0, 255});
     return sketch->add_texture(16, 16, rgba);
 }
 

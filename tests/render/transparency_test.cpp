@@ -72,7 +72,7 @@ TEST(Blend, DecalShowsOnTheSurfaceThatItLiesOn) {
     sketch.add(card({0.1, 0.2, 0}, 0.7), film(RED, 0.5));
     const Picture picture = draw(sketch, Shot().perspective({2, 1, 2}, {}));
     for (u32 i = 0; i < 100; i++)
-        EXPECT_TRUE(shows(picture, {0.1 * (i % 10) - 0.35, 0.1 * (i / 10) - 0.25, 0}, {0.5, 0, 0.5}));
+        EXPECT_TRUE(shows(picture, {0.1 * (i % 10) - 0.35, 0.1 * floor(i / 10.0) - 0.25, 0}, {0.5, 0, 0.5}));
 }
 
 TEST(Blend, KeepsHundredsOfLayers) {

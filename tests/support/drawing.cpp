@@ -158,7 +158,7 @@ testing::AssertionResult alike(const Picture& a, const Picture& b, f64 tolerance
         count += gap > tolerance;
         if (gap > worst) std::tie(worst, worst_x, worst_y) = std::tuple(gap, x, y);
     });
-    if (count <= outliers * f64(a.rgba.size() / 4)) return testing::AssertionSuccess();
+    if (count <= outliers * f64(a.rgba.size()) / 4) return testing::AssertionSuccess();
     return testing::AssertionFailure() << text("%u of %zu pixels differ by more than %g; (%u, %u) by %.1f", count,
                                                a.rgba.size() / 4, tolerance, worst_x, worst_y, worst);
 }
