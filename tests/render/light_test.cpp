@@ -19,7 +19,7 @@ DVec3 each(DVec3 v, Function function) {
 
 // The centre of cell `index` in a grid of `side` by `side` over the default view.
 DVec3 cell(u32 index, u32 side) {
-    return {(2 * (index % side) + 1.0) / side - 1, 1 - (2 * (index / side) + 1.0) / side, 0};
+    return {(2 * (index % side) + 1.0) / side - 1, 1 - (2 * floor(f64(index) / side) + 1.0) / side, 0};
 }
 
 // Turns a node's -Z, which is the way its light shines, by an angle about +Y.
@@ -468,7 +468,8 @@ std::string sky_file() {
     constexpr u32 WIDTH = 128, HEIGHT = 64;
     std::string file = text("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y %u +X %u\n", HEIGHT, WIDTH);
     for (u32 i = 0; i < WIDTH * HEIGHT; i++) {
-        const f64 around = ((i % WIDTH + 0.5) / WIDTH - 0.5) * 2 * M_PI, down = (i / WIDTH + 0.5) / HEIGHT * M_PI;
+        const f64 around = ((i % WIDTH + 0.5) / WIDTH - 0.5) * 2 * M_PI,
+                  down = (floor(f64(i) / WIDTH) + 0.5) / HEIGHT * M_PI;
         const DVec3 bytes = sky({sin(down) * cos(around), cos(down), sin(down) * sin(around)}) * 256;
         file += {char(lround(bytes.x)), char(lround(bytes.y)), char(lround(bytes.z)), char(128)};
     }
@@ -518,7 +519,7 @@ TEST(Environment, RoughMetalMatchesTheIntegralOfItsLobe) {
             DVec3 sum = {};
             f64 total = 0;
             for (u32 i = 0; i < 300 * 300; i++) {
-                const f64 z = (i / 300 + 0.5) / 300, around = (i % 300 + 0.5) / 300 * 2 * M_PI;
+                const f64 z = (floor(i / 300.0) + 0.5) / 300, around = (i % 300 + 0.5) / 300 * 2 * M_PI;
                 const DVec3 light = DVec3{cos(around), sin(around), 0} * sqrt(1 - z * z) + UP * z;
                 const f64 weight = microfacet(view, light, roughness * roughness, roughness * roughness);
                 sum = sum + sky(light) * weight;
