@@ -62,12 +62,12 @@ const Counters* record_frame(Recording* frame) {
     const TargetBuffers& buffers = frame->target->buffers;
     record_clear(frame, buffers.counters);
     record_clear(frame, frame->scene->buffers.bins);
-    if (frame->needs.layer_heads) record_clear(frame, buffers.layer_heads);
-
-    if (frame->needs.backdrop) record_clear(frame, buffers.hidden_glass);
+    const bool makes_picture = step_makes_picture(frame->step);
+    if (makes_picture && frame->needs.layer_heads) record_clear(frame, buffers.layer_heads);
+    if (makes_picture && frame->needs.backdrop) record_clear(frame, buffers.hidden_glass);
 
     record_passes(frame);
-    if (!frame->needs.layers || !step_makes_picture(frame->step)) return nullptr;
+    if (!makes_picture || !frame->needs.layers) return nullptr;
     const GpuSpan counters = frame_allocate(frame, &slot->readbacks, sizeof(Counters));
     record_copy(frame, buffers.counters, counters);
     record_barrier(frame);
