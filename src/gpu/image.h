@@ -1,6 +1,7 @@
 // Images, their views and their layouts.
 #pragma once
 
+#include "asset/mips.h"
 #include "gpu/memory.h"
 
 namespace vt {
@@ -33,7 +34,6 @@ void image_destroy(Device* device, Image* image);
 [[nodiscard]] bool image_layer_view(Device* device, const Image& image, u32 layer, VkImageView* view, Error* error);
 
 VkImageSubresourceRange image_range(const Image& image);
-inline u32 mip_size(u32 size, u32 level) { return max(size >> level, 1u); }
 
 // Also a full barrier for the image. From VK_IMAGE_LAYOUT_UNDEFINED, the contents are given up.
 void image_transition(const Device& device, VkCommandBuffer commands, VkImage image, VkImageSubresourceRange range,

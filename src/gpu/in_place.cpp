@@ -27,12 +27,12 @@ bool allows_linear(const Device& device, const ImageDesc& desc) {
 bool has_cooked_layout(const Device& device, const Image& image) {
     u64 offset = 0;
     for (u32 level = 0; level < image.desc.levels; level++) {
-        const u32 width = mip_size(image.desc.width, level);
+        const u32 width = mip_side(image.desc.width, level);
         const VkImageSubresource part = {VK_IMAGE_ASPECT_COLOR_BIT, level, 0};
         VkSubresourceLayout layout;
         device.vk.GetImageSubresourceLayout(device.handle, image.handle, &part, &layout);
         if (layout.offset != offset || layout.rowPitch != mip_pitch(width)) return false;
-        offset += mip_level_size(width, mip_size(image.desc.height, level));
+        offset += mip_level_size(width, mip_side(image.desc.height, level));
     }
     return true;
 }

@@ -72,8 +72,8 @@ bool transition(Uploader* uploader, const Image& image, VkImageLayout from, VkIm
 
 bool upload_layer(Uploader* uploader, const Image& image, u32 level, u32 layer, u32 row_length, Bytes texels,
                   Error* error) {
-    const u32 width = mip_size(image.desc.width, level);
-    const u32 height = mip_size(image.desc.height, level);
+    const u32 width = mip_side(image.desc.width, level);
+    const u32 height = mip_side(image.desc.height, level);
     const usize row_size = texels.count / height;
     VT_ASSERT(row_size <= piece_limit(*uploader));
     const u32 rows_at_once = u32(piece_limit(*uploader) / row_size);
@@ -99,7 +99,7 @@ bool upload_levels(Uploader* uploader, const Image& image, u32 texel_size, bool 
     if (!transition(uploader, image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, error))
         return false;
     for (u32 level = 0; level < image.desc.levels; level++) {
-        const u32 width = mip_size(image.desc.width, level), height = mip_size(image.desc.height, level);
+        const u32 width = mip_side(image.desc.width, level), height = mip_side(image.desc.height, level);
         const usize pitch = is_padded ? mip_pitch(width) : usize(width) * texel_size;
         for (u32 layer = 0; layer < image.desc.layers; layer++) {
             if (!upload_layer(uploader, image, level, layer, u32(pitch / texel_size), {texels, pitch * height}, error))

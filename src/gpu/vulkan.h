@@ -8,7 +8,7 @@
 
 // clang-format off
 #define VT_VULKAN_GLOBAL_FUNCTIONS(X) \
-    X(CreateInstance) X(EnumerateInstanceExtensionProperties) X(EnumerateInstanceLayerProperties)
+    X(CreateInstance) X(EnumerateInstanceExtensionProperties)
 
 #define VT_VULKAN_INSTANCE_FUNCTIONS(X) \
     X(DestroyInstance) X(EnumeratePhysicalDevices) X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceFeatures2) \

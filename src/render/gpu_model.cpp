@@ -142,7 +142,7 @@ TextureLevels texture_levels_within(const Model& model, const Texture& texture, 
     TextureLevels levels = {texture.width, texture.height, texture.levels, model.pixels.data + texture.offset};
     while (max(levels.width, levels.height) > side && levels.count > 1) {
         levels.texels += mip_level_size(levels.width, levels.height);
-        levels = {mip_size(levels.width, 1), mip_size(levels.height, 1), levels.count - 1, levels.texels};
+        levels = {mip_side(levels.width, 1), mip_side(levels.height, 1), levels.count - 1, levels.texels};
     }
     return levels;
 }

@@ -22,8 +22,8 @@ void make_backdrop(Recording* frame) {
     image_transition(*frame->device, frame->commands, image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
     dispatch_pixels(frame, Program::Backdrop, image.desc.width, image.desc.height);
     auto side = [&](u32 level) -> BlitSide {
-        return {image.handle, VK_IMAGE_LAYOUT_GENERAL, level, mip_size(image.desc.width, level),
-                mip_size(image.desc.height, level)};
+        return {image.handle, VK_IMAGE_LAYOUT_GENERAL, level, mip_side(image.desc.width, level),
+                mip_side(image.desc.height, level)};
     };
     for (u32 level = 1; level < image.desc.levels; level++) {
         image_blit(*frame->device, frame->commands, side(level - 1), side(level), image.desc.layers);

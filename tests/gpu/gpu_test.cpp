@@ -76,7 +76,7 @@ struct Gpu : testing::Test {
             image_transition(*device, commands.buffer, image, VK_IMAGE_LAYOUT_READ_ONLY_OPTIMAL, SOURCE);
             u64 offset = span.offset;
             for (u32 level = 0; level < image.desc.levels; level++) {
-                const VkExtent3D extent = {mip_size(image.desc.width, level), mip_size(image.desc.height, level), 1};
+                const VkExtent3D extent = {mip_side(image.desc.width, level), mip_side(image.desc.height, level), 1};
                 const VkBufferImageCopy region = {
                     offset, 0, 0, {VK_IMAGE_ASPECT_COLOR_BIT, level, 0, image.desc.layers}, {}, extent};
                 device->vk.CmdCopyImageToBuffer(commands.buffer, image.handle, SOURCE, span.buffer, 1, &region);
