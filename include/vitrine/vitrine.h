@@ -136,6 +136,19 @@ typedef struct vt_cache_info {
 VT_API vt_result vt_cache_describe(vt_context* context, vt_cache_info* info, vt_error* error);
 VT_API vt_result vt_cache_clear(vt_context* context, vt_error* error);
 
+/* ---- Optimisations: each can be switched off, to measure what it gains or to rule it out as the cause of a fault ----
+ */
+
+typedef enum vt_optimization {
+    VT_OPTIMIZE_FRUSTUM_CULLING = 1 << 0,   /* of instances */
+    VT_OPTIMIZE_CLUSTER_CULLING = 1 << 1,   /* of the parts of a mesh that are out of view or face away */
+    VT_OPTIMIZE_OCCLUSION_CULLING = 1 << 2, /* of what is behind something else */
+    VT_OPTIMIZE_LIGHT_CULLING = 1 << 3,     /* of lights that are too far away to matter */
+    VT_OPTIMIZE_SHADOW_REUSE = 1 << 4,      /* of maps that cannot have changed */
+    VT_OPTIMIZE_PARTIAL_UPLOADS = 1 << 5,   /* of only those transforms that can have changed */
+    VT_OPTIMIZE_TRIANGLE_ORDER = 1 << 6     /* when a model is loaded: for meshes whose own order is scattered */
+} vt_optimization;
+
 /* ---- Models ------------------------------------------------------------------------------------------------------ */
 
 typedef struct vt_model {
@@ -153,7 +166,8 @@ typedef struct vt_model_desc {
     const char* path; /* .gltf or .glb */
     const char* root; /* no file outside this folder is read */
     vt_cache_use cache;
-    bool strict; /* a warning fails the load */
+    bool strict;       /* a warning fails the load */
+    uint32_t disabled; /* vt_optimization bits */
 } vt_model_desc;
 
 typedef enum vt_state { VT_STATE_FAILED = 0, VT_STATE_LOADING = 1, VT_STATE_READY = 2 } vt_state;
@@ -372,6 +386,12 @@ typedef enum vt_shading {
     VT_SHADING_FORWARD = 2
 } vt_shading;
 
+typedef enum vt_raster {
+    VT_RASTER_AUTO = 0,    /* the faster for this scene on this device */
+    VT_RASTER_COMPUTE = 1, /* opaque triangles, where the device has 64-bit atomics */
+    VT_RASTER_HARDWARE = 2
+} vt_raster;
+
 typedef enum vt_quality {
     VT_QUALITY_NORMAL = 0,
     VT_QUALITY_HIGH = 1,       /* traces rays until the light has converged */
@@ -395,6 +415,8 @@ typedef struct vt_render_desc {
     vt_shading shading;
     vt_quality quality;
     const char* show; /* a debug view named by vt_channel_name, in place of the lit picture */
+    vt_raster raster;
+    uint32_t disabled; /* vt_optimization bits */
 } vt_render_desc;
 
 /* Starts to draw a picture. It may return before the GPU has finished, and be two frames ahead of it. With a zero
@@ -422,6 +444,9 @@ typedef struct vt_frame_stats {
     double gpu_ms;
     uint32_t pass_count;
     vt_pass_time passes[VT_MAX_PASSES];
+    uint64_t triangles_drawn;        /* for the camera, after culling; a point or a line counts as one */
+    uint64_t shadow_triangles_drawn; /* likewise, for all the shadow maps that were drawn */
+    vt_raster raster;                /* what found the camera's opaque surfaces */
 } vt_frame_stats;
 
 /* Waits for the context's last frame and gives its times. */

@@ -26,11 +26,13 @@ bool check_values(const vt_render_desc& desc, Error* error) {
     static_assert(VT_TONEMAP_ACES == TONEMAP_ACES && VT_TONEMAP_AGX == TONEMAP_AGX &&
                   VT_TONEMAP_LINEAR == TONEMAP_LINEAR);
     static_assert(VT_BACKGROUND_COLOR == u32(Background::Color) && VT_QUALITY_PROGRESSIVE == u32(Quality::Progressive));
+    static_assert(VT_RASTER_HARDWARE == u32(Raster::Hardware) &&
+                  VT_OPTIMIZE_PARTIAL_UPLOADS == u32(Optimization::PartialUploads));
     auto number = [](const auto& choice) { return load_unaligned<u32>(&choice); }; // C may put any value in an enum
     const Vec3 sun = {desc.sun_direction[0], desc.sun_direction[1], desc.sun_direction[2]};
     return require(number(desc.sun) <= VT_SUN_OFF && number(desc.background) <= VT_BACKGROUND_COLOR &&
                        number(desc.tonemap) <= VT_TONEMAP_LINEAR && number(desc.shading) <= VT_SHADING_FORWARD &&
-                       number(desc.quality) <= VT_QUALITY_PROGRESSIVE,
+                       number(desc.quality) <= VT_QUALITY_PROGRESSIVE && number(desc.raster) <= VT_RASTER_HARDWARE,
                    "an enumeration in the render description has an unknown value", error) &&
            require(is_finite(sun) && isfinite(desc.environment_rotation), "a light's direction is not finite", error) &&
            require(fabsf(desc.exposure) <= MAX_STOPS, "the exposure must be within 64 stops of 0", error);
@@ -83,7 +85,9 @@ FrameSettings plain_settings(const vt_render_desc& desc, const Scene& scene) {
         .tonemap = u32(desc.tonemap),
         // Compute has been the faster on every device measured, software included: see docs/performance.md.
         .is_forward = desc.shading == VT_SHADING_FORWARD,
-        .quality = Quality(desc.quality)};
+        .quality = Quality(desc.quality),
+        .raster = Raster(desc.raster),
+        .disabled = desc.disabled};
 }
 
 } // namespace

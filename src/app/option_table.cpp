@@ -98,6 +98,27 @@ static bool parse_exposure(Str text, Exposure* exposure) {
     return true;
 }
 
+// In the order of their vt_optimization bits.
+#define OPTIMIZATIONS                                                                                                  \
+    "frustum-culling, cluster-culling, occlusion-culling, light-culling, shadow-reuse, partial-uploads, "              \
+    "triangle-order"
+
+static u32 optimization_bits(Str name) {
+    u32 bit = 1;
+    for (Str names = OPTIMIZATIONS; names.count; bit <<= 1)
+        if (str_trim(str_split(&names, ',')) == name) return bit;
+    return name == "all" ? bit - 1 : 0;
+}
+
+static bool parse_optimizations(Str text, u32* bits) {
+    do {
+        const u32 named = optimization_bits(str_split(&text, ','));
+        if (!named) return false;
+        *bits |= named;
+    } while (text.count);
+    return true;
+}
+
 // ---- Ways to store a value in a member of Options
 // --------------------------------------------------------------------
 
@@ -215,6 +236,10 @@ constexpr OptionSpec SYSTEM_OPTIONS[] = {
      "As listed by 'vitrine devices' [the best GPU, else software]", A_PICK},
     {"shading", "compute|forward", DRAWING, choose<&Options::shading, VT_SHADING_COMPUTE>,
      "How opaque surfaces are shaded [the faster on the device]"},
+    {"raster", "compute|hardware", DRAWING, choose<&Options::raster, VT_RASTER_COMPUTE>,
+     "What rasterises opaque triangles [the faster for the scene]"},
+    {"disable", "NAME,...|all", DRAWING, store<&Options::disabled, parse_optimizations>,
+     "Switch optimisations off, to measure them", "all, or some of " OPTIMIZATIONS},
     {"threads", "N", LOADING, store<&Options::threads, parse_count<1, POOL_MAX_THREADS>>,
      "Worker threads [one for each core]", "a count from 1 to 1024"},
     {"cache", "on|off", LOADING, store<&Options::cache, parse_on_off>, "Use the cache of cooked models [on]"},

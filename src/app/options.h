@@ -82,6 +82,8 @@ struct Options {
     u32 samples;
     Maybe<vt_quality> quality;
     vt_shading shading;
+    vt_raster raster;
+    u32 disabled; // vt_optimization bits
     const char* show;
 
     const char* device;

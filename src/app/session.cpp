@@ -23,6 +23,8 @@ static vt_render_desc look_from_options(const Options& options) {
     look.quality = options.quality.value_or(is_window ? VT_QUALITY_HIGH : VT_QUALITY_NORMAL);
     if (is_window && look.quality == VT_QUALITY_HIGH) look.quality = VT_QUALITY_PROGRESSIVE;
     look.show = options.show;
+    look.raster = options.raster;
+    look.disabled = options.disabled;
     return look;
 }
 
@@ -64,7 +66,8 @@ Status session_close(Session* session, Status status) {
 }
 
 bool session_load(const Session& session, const char* path, vt_cache_use cache, vt_model* model, Error* error) {
-    const vt_model_desc desc = {sizeof desc, path, session.options->root, cache, session.options->strict};
+    const Options& options = *session.options;
+    const vt_model_desc desc = {sizeof desc, path, options.root, cache, options.strict, options.disabled};
     return api_call(error, vt_model_load, session.context, &desc, model);
 }
 

@@ -363,6 +363,7 @@ bool tables_finish(Planner* planner) {
                            planner->cook->error))
             return false;
         primitive.indices = indices.offset;
+        primitive.clusters = NONE;
         primitive.positions = offset(streams.positions);
         primitive.normals = offset(streams.normals);
         primitive.tangents = offset(streams.tangents);

@@ -7,6 +7,7 @@
 #include "base/geometry.h"
 #include "base/math.h"
 #include "base/str.h"
+#include "shared/clusters.h"
 #include "shared/material.h"
 
 namespace vt {
@@ -44,7 +45,8 @@ struct Primitive {
     u32 joint_limit;     // every joint is below this; a node that uses the mesh has no skin, or one this large
     Range targets;       // of Model::morph_targets
     Range variants;      // of Model::variant_materials
-    Aabb bounds;         // of the positions as stored, before morphing and skinning
+    u32 clusters; // for triangles: the ClusterBounds of each cluster and then of each part, at a multiple of four words
+    Aabb bounds;  // of the positions as stored, before morphing and skinning
 };
 
 // Dense displacements, as word offsets into Model::geometry or NONE.

@@ -11,6 +11,18 @@ namespace vt {
 enum class Background : u32 { Transparent, Environment, Color };
 enum class Quality : u32 { Normal, High, Progressive };
 
+enum class Raster : u32 { Auto, Compute, Hardware };
+
+// The public vt_optimization bits that concern a frame.
+enum class Optimization : u32 {
+    FrustumCulling = 1 << 0,
+    ClusterCulling = 1 << 1,
+    OcclusionCulling = 1 << 2,
+    LightCulling = 1 << 3,
+    ShadowReuse = 1 << 4,
+    PartialUploads = 1 << 5
+};
+
 struct FrameSettings {
     View view;
     const GpuEnvironment* environment;
@@ -27,7 +39,13 @@ struct FrameSettings {
     bool is_forward;
     Quality quality;
     u32 channel; // a CHANNEL_ constant, or NONE
+    Raster raster;
+    u32 disabled; // Optimization bits
 };
+
+inline bool is_enabled(const FrameSettings& settings, Optimization wanted) {
+    return !(settings.disabled & u32(wanted));
+}
 
 // High quality takes many submissions, so that none runs for long.
 struct FrameStep {

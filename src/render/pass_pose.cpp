@@ -32,6 +32,7 @@ void pass_pose(Recording* frame) {
     if (scene.material_version != pose.material_version) send_materials(frame);
     if (has_moved) {
         send_table(frame, slice_bytes(pose.transforms), scene.buffers.transforms);
+        if (scene.buffers.boxes.size) send_table(frame, slice_bytes(pose.boxes), scene.buffers.boxes);
         send_table(frame, slice_bytes(pose.joints), scene.buffers.joints);
         send_table(frame, slice_bytes(pose.weights), scene.buffers.weights);
     }

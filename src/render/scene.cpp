@@ -54,6 +54,7 @@ bool allocate_buffers(Device* device, Scene* scene, const DeformationNeeds& need
         u64 size;
     } parts[] = {
         {&buffers.transforms, slice_bytes(pose.transforms).count},
+        {&buffers.boxes, needs.count ? slice_bytes(pose.boxes).count : 0},
         {&buffers.joints, slice_bytes(pose.joints).count},
         {&buffers.weights, slice_bytes(pose.weights).count},
         {&buffers.materials, pose.materials.count * MATERIAL_STRIDE},
