@@ -3,12 +3,16 @@
   city.gltf   100,000 named nodes on a grid, 200 meshes of 500 triangles, 50 materials; indented JSON
   scan.glb    one mesh of 5 million triangles
   crowd.glb   1,000 actors, each with an animated skeleton of 32 joints, sharing a mesh of 4,600 triangles
+  lights.glb  400 of city's towers on a floor, under 1,000 coloured point and spot lights with a range of 4 metres
+  lights-unbounded.glb  the same, but the lights have no range
 """
 
 import argparse
 import colorsys
+import functools
 import math
 import random
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -70,8 +74,8 @@ def place_on_grid(index: int, count: int, spacing: float, chance: random.Random)
     return {"translation": [x, 0, z], "rotation": [0, math.sin(half_turn), 0, math.cos(half_turn)]}
 
 
-def make_city(scale: float) -> Document:
-    document, chance = Document(GENERATOR), random.Random(1)
+def add_towers(document: Document, count: int, chance: random.Random) -> list[int]:
+    """Returns their nodes. They stand 2 metres apart."""
     materials = [material(document, f"facade_{i}", chance) for i in range(50)]
     u, v = grid(10, 25)
     for i in range(200):
@@ -79,11 +83,45 @@ def make_city(scale: float) -> Document:
         radius[-1] = 0.001  # the roof closes
         primitive = surface(document, revolve(u, radius, v * chance.uniform(1, 4)), (u, v))
         document.add("meshes", name=f"tower_{i}", primitives=[{**primitive, "material": materials[i % 50]}])
-    count = max(1, round(100_000 * scale))
-    nodes = [document.add("nodes", name=f"building_{i}", mesh=chance.randrange(200),
-                          **place_on_grid(i, count, 2, chance),
-                          scale=[round(chance.uniform(0.7, high), 6) for high in (1.2, 2.5, 1.2)])
-             for i in range(count)]
+    return [document.add("nodes", name=f"building_{i}", mesh=chance.randrange(200),
+                         **place_on_grid(i, count, 2, chance),
+                         scale=[round(chance.uniform(0.7, high), 6) for high in (1.2, 2.5, 1.2)])
+            for i in range(count)]
+
+
+def make_city(scale: float) -> Document:
+    document = Document(GENERATOR)
+    document.add("scenes", nodes=add_towers(document, max(1, round(100_000 * scale)), random.Random(1)))
+    return document
+
+
+def add_floor(document: Document, half_side: float) -> int:
+    u, v = grid(1, 1)
+    points = np.stack([2 * u - 1, 0 * u, 1 - 2 * v], -1) * half_side
+    paving = document.add("materials", name="paving", pbrMetallicRoughness={
+        "baseColorFactor": [0.2, 0.2, 0.2, 1], "metallicFactor": 0, "roughnessFactor": 0.5})
+    mesh = document.add("meshes", name="floor", primitives=[{**surface(document, points, (u, v)), "material": paving}])
+    return document.add("nodes", name="floor", mesh=mesh)
+
+
+def make_lights(scale: float, *, bounded: bool = True) -> Document:
+    document, chance = Document(GENERATOR), random.Random(4)
+    towers = max(1, round(400 * scale))
+    half_side = math.ceil(math.sqrt(towers)) + 2
+    nodes = [*add_towers(document, towers, chance), add_floor(document, half_side)]
+    lights: list[Json] = []
+    for i in range(max(1, round(1000 * scale))):
+        is_spot = i % 4 == 0
+        lights.append({"color": colorsys.hsv_to_rgb(chance.random(), 0.9, 1),
+                       **({"type": "spot", "intensity": 20, "spot": {"innerConeAngle": 0.3, "outerConeAngle": 0.5}}
+                          if is_spot else {"type": "point", "intensity": 2}),
+                       **({"range": 4} if bounded else {})})
+        x, z = (chance.uniform(-half_side, half_side) for _ in range(2))
+        height = chance.uniform(2, 3) if is_spot else chance.uniform(0.3, 6)
+        nodes.append(document.add("nodes", name=f"lamp_{i}", translation=[x, height, z],
+                                  rotation=[-math.sqrt(0.5), 0, 0, math.sqrt(0.5)],  # pointing down
+                                  extensions={"KHR_lights_punctual": {"light": i}}))
+    document.json["extensions"] = {"KHR_lights_punctual": {"lights": lights}}
     document.add("scenes", nodes=nodes)
     return document
 
@@ -152,7 +190,9 @@ def make_crowd(scale: float) -> Document:
     return document
 
 
-SCENES = {"city": (make_city, ".gltf"), "scan": (make_scan, ".glb"), "crowd": (make_crowd, ".glb")}
+SCENES: dict[str, tuple[Callable[[float], Document], str]] = {
+    "city": (make_city, ".gltf"), "scan": (make_scan, ".glb"), "crowd": (make_crowd, ".glb"),
+    "lights": (make_lights, ".glb"), "lights-unbounded": (functools.partial(make_lights, bounded=False), ".glb")}
 
 
 def main() -> None:
@@ -160,7 +200,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", choices=SCENES, action="append", help="this scene alone; may be repeated")
     parser.add_argument("--scale", type=float, default=1,
-                        help="multiplies the nodes, triangles or actors; 0.1 writes city-x0.1.gltf")
+                        help="multiplies the nodes, triangles, actors or lights; 0.1 writes city-x0.1.gltf")
     args = parser.parse_args()
     if not 0 < args.scale < math.inf:
         parser.error("--scale must be above zero")
