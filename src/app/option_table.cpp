@@ -147,7 +147,7 @@ static bool set_flag(Options* options, const OptionSpec&, const char*) {
 // The option's "a|b|c" names the values of an enumeration in order, from FIRST on.
 template <auto MEMBER, auto FIRST>
 static bool choose(Options* options, const OptionSpec& spec, const char* value) {
-    u32 number = FIRST;
+    u32 number = u32(FIRST);
     for (Str choices = spec.value; choices.count; number++) {
         if (str_split(&choices, '|') != value) continue;
         *slot(&(options->*MEMBER)) = decltype(FIRST)(number);
@@ -176,6 +176,8 @@ constexpr OptionSpec OUTPUT_OPTIONS[] = {
      "a width and a height from 1 to 65535, as in 1920x1080"},
     {"frames", "N", BENCH, store<&Options::frames, parse_count<0, MAX_FRAMES>>,
      "Frames to time; 0 times loading alone [200]", "a count from 0 to 1000000"},
+    {"while-loading", "FILE", BENCH, store<&Options::while_loading, parse_text>,
+     "Keep loading this model in the background meanwhile", "a file name"},
     {"json", nullptr, INFO | BENCH, set_flag<&Options::json>, "Print JSON, one object a line"},
 };
 
@@ -193,6 +195,8 @@ constexpr OptionSpec CAMERA_OPTIONS[] = {
      "degrees from 0.001 to 179"},
     {"ortho", nullptr, DRAWING, set_flag<&Options::ortho>, "Orthographic projection"},
     {"camera", "NAME|INDEX", DRAWING, store<&Options::camera, parse_text>, "Use one of the file's cameras", A_PICK},
+    {"motion", "orbit|turn", BENCH, choose<&Options::motion, Motion::Orbit>,
+     "The eye circles the target, or stays and looks round [orbit]"},
 };
 
 constexpr OptionSpec MODEL_OPTIONS[] = {

@@ -11,6 +11,8 @@ namespace vt {
 
 enum class Command : u32 { View, Render, Info, Bench, Devices, Cache };
 
+enum class Motion : u32 { Orbit, Turn };
+
 template <typename T>
 struct Maybe {
     bool given;
@@ -56,6 +58,8 @@ struct Options {
     const char* output;
     bool json;
     Maybe<u32> frames;
+    Motion motion;
+    const char* while_loading;
 
     Maybe<Size> size;
     Maybe<DVec3> eye;

@@ -64,6 +64,12 @@ void orbit_pan(Orbit* orbit, f64 x, f64 y) {
     orbit->target += (axes.up * y - axes.right * x) * height;
 }
 
+void orbit_look_round(Orbit* orbit, f64 degrees) {
+    const DVec3 back = axes_at(orbit->axis, orbit->direction).back;
+    orbit->direction.azimuth += degrees;
+    orbit->target += (back - axes_at(orbit->axis, orbit->direction).back) * orbit->distance;
+}
+
 void orbit_zoom(Orbit* orbit, f64 notches) {
     orbit->distance = clamp(orbit->distance / pow(ZOOM_PER_NOTCH, notches), orbit->home_distance / ZOOM_IN_LIMIT,
                             orbit->home_distance * ZOOM_OUT_LIMIT);

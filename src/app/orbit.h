@@ -26,6 +26,8 @@ vt_camera orbit_camera(const Orbit& orbit);
 // Drags are in heights of the picture, x to the right and y down; the model follows the pointer.
 void orbit_turn(Orbit* orbit, f64 x, f64 y);
 void orbit_pan(Orbit* orbit, f64 x, f64 y);
+// Swings the view round the axis, and leaves the eye where it is.
+void orbit_look_round(Orbit* orbit, f64 degrees);
 // Positive notches of the wheel move closer.
 void orbit_zoom(Orbit* orbit, f64 notches);
 

@@ -300,6 +300,18 @@ TEST_F(Program, BenchReportsEveryFigureAndLeavesNothingBehind) {
     EXPECT_FALSE(dir.exists("cache"));
 }
 
+TEST_F(Program, BenchDrawsWhileAnotherModelLoads) {
+    const Result result = vitrine({"bench", "square.glb", "--json", "--frames=100", "--size=32x32", "--motion=turn",
+                                   "--while-loading=square.glb", "--validate"});
+    EXPECT_TRUE(ends_with_status(result, 0));
+    EXPECT_EQ(ask_json(result.out, "0 < j['background_loads'] < 100, j['frame_ms']['max'] >= j['frame_ms']['p99'],"
+                                   "j['overlapped_frame_ms'] > 0, j['raster'] in ('compute', 'hardware'),"
+                                   "j['triangles_drawn'] <= j['triangles']"),
+              "True True True True True");
+    EXPECT_TRUE(ends_with_status(
+        vitrine({"bench", "square.glb", "--frames=1", "--size=32x32", "--while-loading=absent.glb"}), 1, "absent.glb"));
+}
+
 TEST_F(Program, NoDeviceOrDisplayIsStatusThreeWithAdvice) {
     const Result devices = vitrine({"devices"});
     EXPECT_TRUE(ends_with_status(devices, 0));

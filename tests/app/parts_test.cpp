@@ -361,6 +361,7 @@ TEST(Statistics, MedianAndNearestRank) {
     for (int i = 200; i > 0; i--) samples.push_back(i);
     EXPECT_EQ(spread_of({samples.data(), 200}).median, 100.5);
     EXPECT_EQ(spread_of({samples.data(), 200}).p99, 198);
+    EXPECT_EQ(spread_of({samples.data(), 200}).max, 200);
     EXPECT_EQ(spread_of({samples.data(), 3}).median, 2);
     EXPECT_EQ(spread_of({samples.data(), 3}).p99, 3);
     EXPECT_TRUE(isnan(spread_of({}).median));
