@@ -363,7 +363,6 @@ bool tables_finish(Planner* planner) {
                            planner->cook->error))
             return false;
         primitive.indices = indices.offset;
-        primitive.clusters = NONE;
         primitive.positions = offset(streams.positions);
         primitive.normals = offset(streams.normals);
         primitive.tangents = offset(streams.tangents);
@@ -391,12 +390,14 @@ bool cook_meshes(Cook* cook) {
         for (TangentSet& set : geometry.tangent_sets) tangent_set_free(&set);
         array_free(&geometry.tangent_sets);
         array_free(&geometry.streams);
+        array_free(&geometry.surfaces);
         array_free(&planner.key);
         map_free(&planner.known);
     };
     return tables_add(&planner) && meshes_plan(&planner) && tangent_sets_generate(cook, &geometry) &&
+           streams_place(cook, &geometry) && clusters_place(cook, &geometry, planner.primitives) &&
            streams_fill(cook, &geometry) && tables_finish(&planner) && streams_mend(cook, geometry) &&
-           pivots_choose(cook, geometry, planner.meshes, planner.primitives);
+           pivots_choose(cook, geometry, planner.meshes, planner.primitives) && clusters_fill(cook, geometry);
 }
 
 } // namespace vt

@@ -1,5 +1,6 @@
 #include "asset/model_check.h"
 
+#include "asset/cluster_bounds.h"
 #include "asset/mips.h"
 #include "base/arena.h"
 #include "base/map.h"
@@ -42,6 +43,11 @@ bool texts_check(const Model& m) {
            all(m.lights, named);
 }
 
+bool clusters_check(const Model& m, const Primitive& p) {
+    if (p.topology != Topology::Triangles || p.index_count == 0) return p.clusters == NONE;
+    return p.clusters % 4 == 0 && fits({p.clusters, cluster_table_words(p.index_count)}, m.geometry);
+}
+
 bool primitive_check(const Model& m, const Primitive& p) {
     auto stream = [&](u32 offset, u64 width) {
         u64 words = 0;
@@ -57,7 +63,7 @@ bool primitive_check(const Model& m, const Primitive& p) {
            stream(p.positions, 3) && stream(p.normals, 1) && stream(p.tangents, 1) && stream(p.colors, 2) &&
            stream(p.uvs, 2 * u64(p.uv_sets)) && (p.uvs == NONE) == (p.uv_sets == 0) &&
            stream(p.influences, p.influence_count) && (p.influences == NONE) == (p.influence_count == 0) &&
-           fits(p.variants, m.variant_materials) && fits(p.targets, m.morph_targets) &&
+           clusters_check(m, p) && fits(p.variants, m.variant_materials) && fits(p.targets, m.morph_targets) &&
            all(model_range(m.morph_targets, p.targets), target);
 }
 

@@ -298,14 +298,17 @@ bool indices_check(const Stream& stream, const Place& user, u32 highest, u32 ver
                 user.primitive, highest, vertex_count);
 }
 
-bool streams_fill(Cook* cook, Geometry* geometry) {
-    u64 total = 0;
+bool streams_place(Cook* cook, Geometry* geometry) {
     for (Stream& stream : geometry->streams) {
-        stream.offset = u32(total);
-        total += stream_length(*geometry, stream) * stream.width;
-        if (!cook_count_fits(cook, total, "words of geometry")) return false;
+        stream.offset = u32(geometry->word_count);
+        geometry->word_count += stream_length(*geometry, stream) * stream.width;
+        if (!cook_count_fits(cook, geometry->word_count, "words of geometry")) return false;
     }
-    geometry->words = cook_table(cook, &cook->model.geometry, total);
+    return true;
+}
+
+bool streams_fill(Cook* cook, Geometry* geometry) {
+    geometry->words = cook_table(cook, &cook->model.geometry, geometry->word_count);
     if (!geometry->words.data) return false;
 
     Array<Piece> pieces = {};

@@ -1,6 +1,6 @@
 // The work of cooking geometry. cook_meshes.cpp plans streams, once each however many primitives share them;
 // tangent_sets.cpp generates what is missing; streams.cpp fills Model::geometry; streams_mend.cpp and pivots.cpp go
-// over it again where they must.
+// over it again where they must; clusters.cpp adds the bounds of the triangles as they then are.
 #pragma once
 
 #include "asset/cook.h"
@@ -75,10 +75,20 @@ struct PrimitiveStreams {
     Place place;
 };
 
+// Positions and a list of triangles that some primitive puts together.
+struct Surface {
+    u32 positions; // stream numbers
+    u32 indices;
+    u32 clusters; // the offset of its bounds
+};
+
 struct Geometry {
     Array<Stream> streams;
     Array<TangentSet> tangent_sets;
     Slice<PrimitiveStreams> primitives; // one for each of the model's
+    Array<Surface> surfaces;
+    Range loose_table; // words of cluster bounds for the primitives that are too many to measure
+    u64 word_count;    // of all that has a place so far
     Slice<u32> words;
 };
 
@@ -112,11 +122,16 @@ Vec3 flat_normal(Vec3 a, Vec3 b, Vec3 c);
 
 [[nodiscard]] bool tangent_sets_generate(Cook* cook, Geometry* geometry);
 void tangent_set_free(TangentSet* set);
-// Places the streams in a new Model::geometry and fills them.
+[[nodiscard]] bool streams_place(Cook* cook, Geometry* geometry);
+// After the streams. Sets Primitive::clusters.
+[[nodiscard]] bool clusters_place(Cook* cook, Geometry* geometry, Slice<Primitive> primitives);
+// Makes Model::geometry and fills the streams.
 [[nodiscard]] bool streams_fill(Cook* cook, Geometry* geometry);
 // Once the indices have been checked and Model::primitives is whole: gives directions to normals and tangents that have
 // none, and warns of all that was mended.
 [[nodiscard]] bool streams_mend(Cook* cook, const Geometry& geometry);
 [[nodiscard]] bool pivots_choose(Cook* cook, const Geometry& geometry, Slice<Mesh> meshes, Slice<Primitive> primitives);
+// Once positions and indices are final.
+[[nodiscard]] bool clusters_fill(Cook* cook, const Geometry& geometry);
 
 } // namespace vt

@@ -270,7 +270,9 @@ TEST_F(Models, OfAnotherCookerOrWithAGoodChecksumAndBadContentsAreRebuilt) {
     EXPECT_TRUE(forge(m.nodes[0].mesh, 1u) && rebuilt_once());
     EXPECT_TRUE(forge(m.nodes[0].parent, 0u) && rebuilt_once());
     EXPECT_TRUE(forge(m.geometry[m.primitives[0].indices + 5], 4u) && rebuilt_once());
-    EXPECT_TRUE(forge(m.primitives[0].uv_sets, 2u) && rebuilt_once());
+    EXPECT_TRUE(forge(m.primitives[0].uv_sets, 9u) && rebuilt_once());
+    for (const u32 clusters : {NONE, 2u, m.primitives[0].clusters + 4})
+        EXPECT_TRUE(forge(m.primitives[0].clusters, clusters) && rebuilt_once()) << clusters;
     EXPECT_TRUE(forge(m.textures[0].offset, u64(16)) && rebuilt_once());
     EXPECT_TRUE(forge(m.bindings[0].name.length, 2u) && rebuilt_once());
     EXPECT_TRUE(forge(asset.blob[16], u64(1) << 60) && rebuilt_once()); // the number of nodes

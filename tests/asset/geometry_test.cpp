@@ -91,7 +91,7 @@ TEST_F(Geometry, SharedStreamsAreCookedOnce) {
     const Loaded loaded = load(scene_of(R"({"attributes": {"POSITION": 0, "NORMAL": 1, "TEXCOORD_0": 2}, "indices": 3},
         {"attributes": {"POSITION": 0, "NORMAL": 1, "TEXCOORD_0": 2}, "indices": 4}, {"attributes": {"POSITION": 0}, "indices": 3})"));
     ASSERT_LOADED(loaded);
-    EXPECT_EQ(loaded.model.geometry.count, 4 * (3 + 1 + 2) + 6 + 3u);
+    EXPECT_EQ(loaded.model.geometry.count, 4 * (3 + 1 + 2) + 6 + 3u + 3 + 2 * 16); // with padding and cluster bounds
     EXPECT_EQ(loaded.model.primitives[0].tangents, NONE);
     EXPECT_EQ(loaded.model.primitives[2].normals, NONE);
 }
