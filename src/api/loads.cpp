@@ -119,7 +119,8 @@ vt_result vt_model_load(vt_context* context, const vt_model_desc* given, vt_mode
                                      desc.root,
                                      desc.strict,
                                      desc.cache != VT_CACHE_NONE,
-                                     desc.cache == VT_CACHE_READ_WRITE};
+                                     desc.cache == VT_CACHE_READ_WRITE,
+                                     (desc.disabled & VT_OPTIMIZE_TRIANGLE_ORDER) != 0};
         if (!start_load(context, &context->models, request, &model->id, error)) return false;
         // A program that has asked for no environment by now will most likely draw with the default one.
         if (context->worker.renderer && context->environments.slots.count == 0) start_studio(context, nullptr);

@@ -1,6 +1,8 @@
-// Gives each triangle primitive a table of cluster bounds, one for all that share positions and indices.
+// Orders the triangles of each primitive into clusters, and gives it a table of their bounds: one for all that share
+// positions and indices.
 #include "asset/cluster_bounds.h"
 #include "asset/streams.h"
+#include "asset/triangle_order.h"
 #include "base/map.h"
 
 namespace vt {
@@ -26,6 +28,14 @@ void part_fill(const Geometry& geometry, const Surface& surface, usize part) {
     table[cluster_count(u32(indices.count)) + part] =
         part_bounds(stream_elements<Vec3>(geometry, surface.positions).data,
                     indices.sub(part * STEP, min(STEP, indices.count - part * STEP)), table + part * PART_SIZE);
+}
+
+// What shows through a surface depends on the order in which its triangles are drawn.
+bool order_shows(const Model& model, const Primitive& primitive) {
+    u32 features = model.materials[primitive.material].features;
+    for (const VariantMaterial& variant : model_range(model.variant_materials, primitive.variants))
+        features |= model.materials[variant.material].features;
+    return features & (FEATURE_BLEND | FEATURE_TRANSMISSION);
 }
 
 } // namespace
@@ -71,6 +81,25 @@ bool clusters_place(Cook* cook, Geometry* geometry, Slice<Primitive> primitives)
     });
     if (tables.count) geometry->word_count = end + loose_words;
     return cook_count_fits(cook, geometry->word_count, "words of geometry");
+}
+
+bool clusters_order(Cook* cook, const Geometry& geometry) {
+    if (cook->options.keep_triangle_order) return true;
+    const TraceSpan span(pool_trace(cook->options.pool), "order triangles");
+    bool* settled = arena_push<bool>(&cook->arena, geometry.streams.count);
+    Slice<Surface> chosen = {arena_push<Surface>(&cook->arena, geometry.surfaces.count), 0};
+    if (!settled || !chosen.data) return fail_memory(cook->error);
+    for (usize i = 0; i < geometry.primitives.count; i++)
+        settled[geometry.primitives[i].indices] |= order_shows(cook->model, cook->model.primitives[i]);
+    // A list that serves several sets of positions is ordered for the first.
+    for (const Surface& surface : geometry.surfaces)
+        if (!std::exchange(settled[surface.indices], true)) chosen.data[chosen.count++] = surface;
+    return cook_each(cook, chosen.count, 1, [&](usize i, Error* error) {
+        return triangles_order(stream_elements<Vec3>(geometry, chosen[i].positions).data,
+                               stream_elements<u32>(geometry, chosen[i].indices), cook->options.pool,
+                               cook->options.cancel) ||
+               fail_memory(error);
+    });
 }
 
 bool clusters_fill(Cook* cook, const Geometry& geometry) {

@@ -397,7 +397,8 @@ bool cook_meshes(Cook* cook) {
     return tables_add(&planner) && meshes_plan(&planner) && tangent_sets_generate(cook, &geometry) &&
            streams_place(cook, &geometry) && clusters_place(cook, &geometry, planner.primitives) &&
            streams_fill(cook, &geometry) && tables_finish(&planner) && streams_mend(cook, geometry) &&
-           pivots_choose(cook, geometry, planner.meshes, planner.primitives) && clusters_fill(cook, geometry);
+           pivots_choose(cook, geometry, planner.meshes, planner.primitives) && clusters_order(cook, geometry) &&
+           clusters_fill(cook, geometry);
 }
 
 } // namespace vt

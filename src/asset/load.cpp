@@ -17,7 +17,7 @@ bool key_make(const LoadOptions& options, Arena* arena, u64* key, Str* real_root
     Str real_folder;
     if (!folder || !path_real(arena, folder, &real_folder, nullptr)) return false;
     if (options.root && !path_real(arena, options.root, real_root, nullptr)) return false;
-    *key = hash_combine(options.max_cooked_size, options.max_image_side);
+    *key = hash_combine(hash_combine(options.max_cooked_size, options.max_image_side), options.keep_triangle_order);
     *key = hash_str(*real_root, hash_str(path_basename(options.path), hash_str(real_folder, *key)));
     return true;
 }

@@ -30,6 +30,7 @@ struct LoadOptions {
     u64 max_cooked_size;             // in bytes; a model that needs more is refused
     u32 max_image_side;              // a larger image gets a warning and a stand-in
     CookListener* listener;
+    bool keep_triangle_order; // the file's, even where another would draw faster
 };
 
 // Wall time in milliseconds. A warm load has only the first and the last.

@@ -1,6 +1,6 @@
 // The work of cooking geometry. cook_meshes.cpp plans streams, once each however many primitives share them;
 // tangent_sets.cpp generates what is missing; streams.cpp fills Model::geometry; streams_mend.cpp and pivots.cpp go
-// over it again where they must; clusters.cpp adds the bounds of the triangles as they then are.
+// over it again where they must; clusters.cpp orders the triangles and adds their bounds.
 #pragma once
 
 #include "asset/cook.h"
@@ -131,6 +131,8 @@ void tangent_set_free(TangentSet* set);
 // none, and warns of all that was mended.
 [[nodiscard]] bool streams_mend(Cook* cook, const Geometry& geometry);
 [[nodiscard]] bool pivots_choose(Cook* cook, const Geometry& geometry, Slice<Mesh> meshes, Slice<Primitive> primitives);
+// Once positions are final and indices have been checked.
+[[nodiscard]] bool clusters_order(Cook* cook, const Geometry& geometry);
 // Once positions and indices are final.
 [[nodiscard]] bool clusters_fill(Cook* cook, const Geometry& geometry);
 

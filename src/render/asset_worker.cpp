@@ -16,6 +16,7 @@ struct Message {
     bool strict;
     bool reads_cache;
     bool writes_cache;
+    bool keeps_triangle_order;
 };
 
 void start_renderer(AssetWorker* worker) {
@@ -81,6 +82,7 @@ bool load_model(Load* load, const Message& message, const char* root) {
     LoadOptions options = {load->path,   root,         message.strict, message.reads_cache ? worker->cache : nullptr,
                            worker->pool, &load->cancel};
     options.listener = &sender.listener;
+    options.keep_triangle_order = message.keeps_triangle_order;
     if (!asset_load(options, &load->asset, error)) return false;
     load->wants_storing = message.writes_cache && worker->cache && !load->asset.from_cache;
     // Until the device is open, a machine with cores to spare has nothing else for them to do.
@@ -186,7 +188,13 @@ Load* load_start(AssetWorker* worker, const LoadRequest& request, Error* error) 
     auto terminated = [](const char* text) { return str_bytes({text, text ? strlen(text) + 1 : 0}); };
     const Bytes path = terminated(request.path);
     const Bytes root = terminated(request.root);
-    const Message message = {load, path.count, root.count, request.strict, request.reads_cache, request.writes_cache};
+    const Message message = {load,
+                             path.count,
+                             root.count,
+                             request.strict,
+                             request.reads_cache,
+                             request.writes_cache,
+                             request.keeps_triangle_order};
     // The reader goes first, so that a message of any length can pass. The ring is never closed, so writes cannot fail.
     pool_submit(worker->pool, Priority::Background, serve_request, worker, &worker->jobs);
     const Bytes parts[] = {bytes_of(message), path, root};

@@ -64,6 +64,7 @@ struct LoadRequest {
     bool strict;
     bool reads_cache;
     bool writes_cache;
+    bool keeps_triangle_order;
 };
 
 // Returns the load with one reference, or null.
