@@ -481,6 +481,22 @@ TEST_F(Api, PictureIsTheSameFromTheCacheAndOnAnyNumberOfThreads) {
     EXPECT_EQ(cache.entries, 0u);
 }
 
+TEST_F(Api, OnlyTheSwitchOfTriangleOrderCooksAModelAgain) {
+    const std::string path = ball(180), folder = dir.path("cache");
+    auto is_cached = [&](u32 disabled) {
+        const Context own({.cache_dir = folder.c_str(), .no_device = true});
+        const vt_model_desc desc = {.struct_size = sizeof desc, .path = path.c_str(), .disabled = disabled};
+        vt_model model;
+        vt_model_info info = {sizeof info};
+        check(vt_model_load(own, &desc, &model, &error), error);
+        check(vt_model_describe(own, model, &info, &error), error);
+        return info.from_cache;
+    };
+    EXPECT_FALSE(is_cached(0));
+    EXPECT_TRUE(is_cached(~u32(VT_OPTIMIZE_TRIANGLE_ORDER)));
+    EXPECT_FALSE(is_cached(VT_OPTIMIZE_TRIANGLE_ORDER));
+}
+
 TEST_F(Api, TwoContextsWorkOnTwoThreads) {
     const std::string paths[] = {ball(100), ball(101)};
     std::vector<std::jthread> threads;

@@ -163,10 +163,11 @@ testing::AssertionResult alike(const Picture& a, const Picture& b, f64 tolerance
                                                a.rgba.size() / 4, tolerance, worst_x, worst_y, worst);
 }
 
-Exhibit::Exhibit(const Sketch& sketch, u32 variant) {
+Exhibit::Exhibit(const Sketch& sketch, u32 variant, u32 disabled_in_load) {
     const TempDir dir;
     const std::string path = sketch.write(dir.path("sketch.glb"));
-    const vt_model_desc file = {.struct_size = sizeof file, .path = path.c_str(), .strict = true};
+    const vt_model_desc file = {
+        .struct_size = sizeof file, .path = path.c_str(), .strict = true, .disabled = disabled_in_load};
     vt_error error;
     check(vt_model_load(shared_context(), &file, &model, &error), error);
     const vt_scene_desc content = {sizeof content, model, 0, variant};

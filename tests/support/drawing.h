@@ -74,7 +74,7 @@ struct Exhibit {
     vt_model model = {};
     vt_scene scene = {};
 
-    explicit Exhibit(const Sketch& sketch, u32 variant = 0);
+    explicit Exhibit(const Sketch& sketch, u32 variant = 0, u32 disabled_in_load = 0);
     Exhibit(const Exhibit&) = delete;
     ~Exhibit();
 
