@@ -29,6 +29,7 @@ constexpr usize MOST_BUCKETS = 1024;
 constexpr u32 REFINEMENTS = 2;
 constexpr f32 LEAST_EXTENT = 1e-30f;
 
+constexpr usize LOOK_AHEAD = 32;
 constexpr u32 CELLS_ACROSS = 32;
 constexpr usize CELLS = usize(CELLS_ACROSS) * CELLS_ACROSS * CELLS_ACROSS;
 
@@ -106,9 +107,9 @@ struct Item {
 
 VT_INLINE Item item_from(const Box& box, usize first) { return {xyz(box.low * 0.25f + box.high * 0.25f), u32(first)}; }
 
-// Sorts stably, and only as finely as cutting needs, along the axis on which the items spread furthest. Gives how many
-// times further that is than on the next axis.
-f32 items_sort(Slice<Item> items, Item* spare, u32 refinements) {
+// Sorts stably, and only as finely as cuts at multiples of `per_tile` need, along the axis on which the items spread
+// furthest. Gives how many times further that is than on the next axis.
+f32 items_sort(Slice<Item> items, Item* spare, usize per_tile, u32 refinements) {
     Box box;
     for (const Item& item : items) box = box_union(box, {f32x4_load(&item), f32x4_load(&item)});
     Vec3 size = xyz(box.high - box.low), low = xyz(box.low);
@@ -135,15 +136,16 @@ f32 items_sort(Slice<Item> items, Item* spare, u32 refinements) {
     // A wall across the axis, or all but a few distant items, can fall into one bucket.
     const usize crowd = max<usize>(items.count / 16, 32);
     for (u32 i = 0, begin = 0; refinements > 0 && fullest > crowd && i < buckets; begin = next[i++])
-        if (next[i] - begin > crowd) items_sort(items.sub(begin, next[i] - begin), spare, refinements - 1);
+        if (next[i] - begin > crowd && begin / per_tile != (next[i] - 1) / per_tile)
+            items_sort(items.sub(begin, next[i] - begin), spare, 1, refinements - 1);
     return extent / max(max_component(size), extent / f32(WINDOW));
 }
 
 // The last sort sweeps across one cluster, so that a vertex is used up soon after it is first met.
 void items_tile(Slice<Item> items, Item* spare, usize per_cluster) {
-    const f32 aspect = items_sort(items, spare, REFINEMENTS);
-    if (items.count <= per_cluster) return;
     const usize per_tile = items.count > per_cluster * PART_SIZE ? per_cluster * PART_SIZE : per_cluster;
+    const f32 aspect = items_sort(items, spare, per_tile, REFINEMENTS);
+    if (items.count <= per_cluster) return;
     const usize tiles = div_ceil(items.count, per_tile);
     const usize slabs_for_squares = usize(sqrtf(f32(tiles) * aspect) + 0.5f);
     const usize slabs = clamp<usize>(slabs_for_squares, 2, min(tiles, MOST_SLABS));
@@ -233,6 +235,7 @@ Triangle* triangles_deal(Arena* arena, const Vec3* positions, Slice<const Triang
     const f32 scale = CELLS_ACROSS / max(max_component(xyz(box.high - box.low)), LEAST_EXTENT);
     parallel_for(pool, Priority::Normal, triangles.count, WINDOW, [&](usize begin, usize end) {
         for (usize i = begin; i < end; i++) {
+            __builtin_prefetch(positions + triangles[min(i + LOOK_AHEAD, end - 1)].corners[0]);
             const f32x4 place = (f32x4_load(positions + triangles[i].corners[0]) - box.low) * scale;
             const i32x4 cell = f32x4_truncate_to_i32x4(f32x4_clamp(place, f32x4_zero(), f32x4_splat(CELLS_ACROSS - 1)));
             cells[i] = u16(bits_spread(i32x4_lane<0>(cell)) | bits_spread(i32x4_lane<1>(cell)) << 1 |
