@@ -147,7 +147,7 @@ void items_tile(Slice<Item> items, Item* spare, usize per_cluster) {
     const f32 aspect = items_sort(items, spare, per_tile, REFINEMENTS);
     if (items.count <= per_cluster) return;
     const usize tiles = div_ceil(items.count, per_tile);
-    const usize slabs_for_squares = usize(sqrtf(f32(tiles) * aspect) + 0.5f);
+    const usize slabs_for_squares = usize(lrintf(sqrtf(f32(tiles) * aspect)));
     const usize slabs = clamp<usize>(slabs_for_squares, 2, min(tiles, MOST_SLABS));
     for (usize i = 0; i < slabs; i++) {
         const usize begin = i * tiles / slabs * per_tile, end = min((i + 1) * tiles / slabs * per_tile, items.count);
