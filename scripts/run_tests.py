@@ -12,6 +12,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 TIME_LIMIT_SECONDS = 900
+# These suites are run once with each rasteriser.
+RASTERS = {"render": ["compute", "hardware"]}
 
 
 @dataclass
@@ -35,12 +37,14 @@ def read_report(report: Path, outcome: Outcome) -> None:
                 outcome.skipped += 1
 
 
-def run_suite(program: Path) -> Outcome:
-    outcome = Outcome(program.name)
+def run_suite(program: Path, raster: str) -> Outcome:
+    outcome = Outcome(f"{program.name} {raster}".strip())
     start = time.monotonic()
     with tempfile.TemporaryDirectory(prefix="vitrine-test-") as folder:
         report, log = Path(folder, "report.json"), Path(folder, "log")
         environment = {**os.environ, "VITRINE_CACHE_DIR": str(Path(folder, "cache"))}
+        if raster:
+            environment["VITRINE_TEST_RASTER"] = raster
         with log.open("wb") as output:
             try:
                 status = subprocess.run([program, f"--gtest_output=json:{report}"], cwd=ROOT, env=environment,
@@ -62,8 +66,9 @@ def run_suite(program: Path) -> Outcome:
 
 def main() -> int:
     outcomes = []
+    runs = [(Path(name).resolve(), raster) for name in sys.argv[1:] for raster in RASTERS.get(Path(name).name, [""])]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        for future in as_completed(pool.submit(run_suite, Path(program).resolve()) for program in sys.argv[1:]):
+        for future in as_completed(pool.submit(run_suite, *run) for run in runs):
             outcome = future.result()
             outcomes.append(outcome)
             if outcome.failed:
@@ -71,7 +76,7 @@ def main() -> int:
             skipped = f", skipped {outcome.skipped}" if outcome.skipped else ""
             verdict = "FAILED" if outcome.failed else "ok"
             ran = outcome.passed + len(outcome.failed)
-            print(f"{outcome.suite:10} {verdict:6} ran {ran} in {outcome.seconds:.1f} s{skipped}", flush=True)
+            print(f"{outcome.suite:15} {verdict:6} ran {ran} in {outcome.seconds:.1f} s{skipped}", flush=True)
     failed = [name for outcome in outcomes for name in outcome.failed]
     passed = sum(outcome.passed for outcome in outcomes)
     for name in failed:

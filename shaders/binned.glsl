@@ -20,11 +20,11 @@ bool find_fragment(out Fragment fragment) {
 }
 
 Surface fragment_surface(Fragment fragment) {
-    uvec2 id = unpack_id(fetch_id(fragment.pixel, fragment.owner));
+    PlacedPrimitive seen = primitive_of_id(fetch_id(fragment.pixel, fragment.owner));
     vec2 offsets = vec2(0);
     for (uint i = 0; i < SAMPLES; i++) offsets += (fragment.samples >> i & 1u) != 0 ? sample_offset(i) : vec2(0);
     vec2 center = vec2(fragment.pixel) + 0.5;
-    return rebuild_surface(id.x - 1, id.y, center, center + offsets / float(bitCount(fragment.samples)));
+    return rebuild_surface(seen.draw, Transforms(frame.transforms).at[seen.transform], seen.primitive, center, center + offsets / float(bitCount(fragment.samples)));
 }
 
 #endif

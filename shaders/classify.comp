@@ -38,7 +38,7 @@ void main() {
     uvec4 instances = uvec4(0), triangles = uvec4(0);
     uint left = 0;
     for (uint i = 0; i < SAMPLES; i++) {
-        uvec2 id = is_covered(pixel, i) ? unpack_id(fetch_id(pixel, i)) : uvec2(0);
+        uvec2 id = is_covered(pixel, i) ? fetch_id(pixel, i) : uvec2(0);
         instances[i] = id.x;
         triangles[i] = id.y;
         left |= id.x != 0 ? 1u << i : 0u;
@@ -51,7 +51,7 @@ void main() {
         uint mask = matches(id, instances, triangles);
         left &= ~mask;
         owners |= ((mask & 1u) | (mask & 2u) << 3 | (mask & 4u) << 6 | (mask & 8u) << 9) * (owner + 1);
-        uint place = take_place(Visibles(frame.visible).at[id.x - 1].batch);
+        uint place = take_place(batch_of_id(id));
         if (push.index != 0) Words(frame.fragments).at[place] = pixel.x | pixel.y << 14 | mask << 28;
     }
     if (push.index != 0) Words(frame.owners).at[pixel_index(pixel)] = owners;

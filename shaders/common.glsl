@@ -32,6 +32,7 @@ layout(push_constant, scalar) uniform PushBlock { Push push; };
 
 DECLARE_BUFFER(Words, uint, 4);
 DECLARE_BUFFER(WordPairs, uvec2, 4);
+DECLARE_BUFFER(Samples, uint64_t, 8);
 DECLARE_BUFFER(Floats, float, 4);
 DECLARE_BUFFER(Vec2s, vec2, 4);
 DECLARE_BUFFER(Vec3s, vec3, 4);
@@ -39,7 +40,7 @@ DECLARE_BUFFER(Vec4s, vec4, 4);
 DECLARE_BUFFER(HalfColors, uvec2, 8);
 DECLARE_BUFFER(Transforms, Transform, 16);
 DECLARE_BUFFER(Draws, Draw, 8);
-DECLARE_BUFFER(Visibles, Visible, 4);
+DECLARE_BUFFER(Visibles, Visible, 16);
 DECLARE_BUFFER(Bins, Bin, 4);
 DECLARE_BUFFER(Layers, Layer, 16);
 DECLARE_BUFFER(Refractions, Refraction, 16);

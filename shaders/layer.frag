@@ -1,5 +1,7 @@
 #version 460
 // Shades a blended or transmissive fragment and links it into its pixel's list, to be sorted and composited later.
+#extension GL_EXT_demote_to_helper_invocation : require
+
 #include "attachments.glsl"
 #include "fragment.glsl"
 #include "layers.glsl"
@@ -15,7 +17,7 @@ uint unhidden_samples(uvec2 pixel) {
     float depth = gl_FragCoord.z * (1.0 + 1e-5) + 0.05 * (abs(slope.x) + abs(slope.y));
     uint mask = 0;
     for (uint i = 0; i < SAMPLES; i++)
-        mask |= depth + dot(slope, sample_offset(i)) >= fetch_depth(pixel, i).x ? 1u << i : 0u;
+        mask |= depth + dot(slope, sample_offset(i)) >= fetch_depth(pixel, i) ? 1u << i : 0u;
     return mask & gl_SampleMaskIn[0];
 }
 
@@ -32,9 +34,10 @@ void add_refraction(Refraction refraction) {
 
 void main() {
     uvec2 pixel = uvec2(gl_FragCoord.xy);
+    uint mask = unhidden_samples(pixel);
+    if (has_option(OPTION_COMPUTED_SAMPLES) && mask == 0) demote; // there is then no depth attachment to test early
     Surface surface = interpolated_surface();
     Inputs inputs = read_material(surface);
-    uint mask = unhidden_samples(pixel);
     if (has_feature(FEATURE_MASK)) mask &= cutout_samples(inputs.alpha, material.alpha_cutoff);
     float alpha = has_feature(FEATURE_BLEND) ? inputs.alpha : 1.0;
     if (mask == 0 || alpha == 0.0 || gl_HelperInvocation) return;

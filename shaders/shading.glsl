@@ -17,10 +17,12 @@ vec3 unlit_radiance(Inputs inputs) {
 
 vec3 direct_light(Surface surface, Bsdf bsdf) {
     vec3 sum = vec3(0);
-    for (uint i = 0; has_option(OPTION_LIGHTS) && i < frame.light_count; i++) {
+    LightWalk walk = walk_lights(surface.position);
+    for (uint i; next_light(walk, i);) {
         PunctualLight light = PunctualLights(frame.lights).at[i];
         vec3 to_light;
         vec3 irradiance = light_irradiance(light, surface.position, to_light);
+        if (max3(irradiance) <= 0.0) continue;
         vec3 radiance = irradiance * bsdf_response(bsdf, to_light);
         if (max3(radiance) <= 0.0) continue;
         // Light that comes through a volume is looked up where it went in, or the volume would shadow itself.

@@ -125,9 +125,7 @@ void orient_surface(inout Surface surface, vec3 normal, vec3 normal_dx, vec3 nor
     }
 }
 
-Surface rebuild_surface(uint instance, uint primitive, vec2 center, vec2 covered) {
-    uint draw = Visibles(frame.visible).at[instance].draw;
-    Transform transform = Transforms(frame.transforms).at[Visibles(frame.visible).at[instance].transform];
+Surface rebuild_surface(uint draw, Transform transform, uint primitive, vec2 center, vec2 covered) {
     Orientation turn = orientation_of(transform);
     Corners corners = find_corners(draw, transform, primitive, center, covered);
     uvec3 v = corners.vertices;

@@ -3,6 +3,7 @@
 #ifndef VT_SHARED_FRAME_H
 #define VT_SHARED_FRAME_H
 
+#include "raster.h"
 #include "tracing.h"
 #include "types.h"
 
@@ -31,6 +32,10 @@ SHARED_CONST uint OPTION_CHANNEL = 1u << 9;
 SHARED_CONST uint OPTION_METERED = 1u << 10;
 SHARED_CONST uint OPTION_INSTANCED = 1u << 11; // the ray-tracing tree has instances
 SHARED_CONST uint OPTION_TONEMAP_SHIFT = 12;   // two bits
+SHARED_CONST uint OPTION_COMPUTED_SAMPLES = 1u << 14; // the camera's depth and ids are in RasterTables::samples
+SHARED_CONST uint OPTION_COMPUTED_SHADOWS = 1u << 15; // the shadow maps are integer images, drawn with atomics
+SHARED_CONST uint OPTION_PYRAMID = 1u << 16;          // what the camera cannot see is culled
+SHARED_CONST uint OPTION_LIGHT_GRID = 1u << 17;
 
 SHARED_CONST uint TONEMAP_NEUTRAL = 0;
 SHARED_CONST uint TONEMAP_ACES = 1;
@@ -52,14 +57,16 @@ SHARED_CONST uint BIND_SPECULAR_ODD = 5;
 SHARED_CONST uint BIND_DIFFUSE = 6;
 SHARED_CONST uint BIND_LOBES = 7;
 SHARED_CONST uint BIND_SHADOWS = 8;
-SHARED_CONST uint BIND_BACKDROP = 9;
-SHARED_CONST uint BIND_DEPTH = 10;
-SHARED_CONST uint BIND_DEPTH_MULTISAMPLED = 11;
-SHARED_CONST uint BIND_IDS = 12;
-SHARED_CONST uint BIND_IDS_MULTISAMPLED = 13;
-SHARED_CONST uint BIND_FORWARD = 14;
-SHARED_CONST uint BIND_FORWARD_MULTISAMPLED = 15;
-SHARED_CONST uint BIND_COUNT = 16;
+SHARED_CONST uint BIND_COMPUTED_SHADOWS = 9;
+SHARED_CONST uint BIND_BACKDROP = 10;
+SHARED_CONST uint BIND_DEPTH = 11;
+SHARED_CONST uint BIND_DEPTH_MULTISAMPLED = 12;
+SHARED_CONST uint BIND_IDS = 13;
+SHARED_CONST uint BIND_IDS_MULTISAMPLED = 14;
+SHARED_CONST uint BIND_FORWARD = 15;
+SHARED_CONST uint BIND_FORWARD_MULTISAMPLED = 16;
+SHARED_CONST uint BIND_SHADOW_TEXELS = 17; // BIND_COMPUTED_SHADOWS, to be written
+SHARED_CONST uint BIND_COUNT = 18;
 
 // ---- Drawing
 
@@ -67,8 +74,8 @@ SHARED_CONST uint TILE = 8;               // the side of a workgroup that runs o
 SHARED_CONST uint GROUP = 64;             // the size of one that runs over a list
 SHARED_CONST uint GROUPS_PER_ROW = 32768; // long lists fold into rows, since a dispatch may be only 65535 wide
 
-// One primitive with one material, for a run of consecutive transforms. One thread culls all of them, in order, so
-// that surfaces which coincide always come out the same way.
+// One primitive with one material, for a run of consecutive transforms. For the hardware, one thread culls all of them,
+// in order, so that surfaces which coincide always come out the same way.
 struct Draw {
     Address indices;
     Address positions;
@@ -76,9 +83,10 @@ struct Draw {
     Address tangents;
     Address colors;
     Address uvs;
+    Address clusters;
     vec3 center;
     uint vertex_count;
-    vec3 half_size; // negative when the vertices move, so that the draw is never culled
+    vec3 half_size;
     uint uv_sets;
     uint first_index;
     uint index_count;
@@ -86,15 +94,26 @@ struct Draw {
     uint instance_count;
     uint first_visible;
     uint batch;
+    uint flags;
+    uint primitive_count; // triangles, lines or points
+    uint first_cluster;   // see raster.h
+    uint first_piece;
 };
+
+SHARED_CONST uint DRAW_DEFORMED = 1u << 0; // its bounds are then its placement's box
+SHARED_CONST uint DRAW_DOUBLE_SIDED = 1u << 1;
+SHARED_CONST uint DRAW_GLASS = 1u << 2;
+SHARED_CONST uint DRAW_OPAQUE = CULL_OPAQUE;           // these two only for triangles without a mask
+SHARED_CONST uint DRAW_TRANSPARENT = CULL_TRANSPARENT;
 
 SHARED_CONST uint MAX_DRAW_INSTANCES = 64;
 
-// An instance that survived culling. The visibility buffer holds its position in the list, plus one, and a triangle.
+// An instance that the hardware is to draw. The id attachment holds its position in the list, plus one, and a triangle.
 struct Visible {
     uint transform;
     uint draw;
     uint batch;
+    uint first_id; // see raster.h
 };
 
 struct DrawCommand { // VkDrawIndexedIndirectCommand
@@ -183,6 +202,7 @@ struct Counters {
     uint refractions;
     uint refraction_groups[3]; // an indirect dispatch
     uint unused;
+    uint triangles[4]; // the low and high words of those drawn for the camera, then for shadows
 };
 
 // ---- Light
@@ -199,6 +219,17 @@ struct PunctualLight {
     float cone_scale;
     float cone_offset;
     uint cascade_count;
+    uint unused;
+};
+
+// Which lights can reach a point. Space is cut in slabs along each axis, and a slab has a bit for each light.
+SHARED_CONST uint LIGHT_SLABS = 128;
+
+struct LightGrid {
+    Address masks; // by axis, then slab
+    vec3 origin;
+    uint words;  // in one mask
+    vec3 scale; // slabs in a unit of length
     uint unused;
 };
 
@@ -249,6 +280,7 @@ struct Frame {
 
     Address draws;
     Address transforms;
+    Address boxes;
     Address visible;
     Address commands;
     Address deformations;
@@ -267,6 +299,8 @@ struct Frame {
     Address hidden_glass; // for each pixel, whether an opaque surface hides glass there
     Address counters;
     Tracing tracing;
+    RasterTables raster;
+    LightGrid light_grid;
 
     ShadowCascade cascades[MAX_SHADOW_MAPS];
 };
@@ -276,6 +310,9 @@ struct Push {
     uint index;
     uint count;
     uint zero; // see `frame` in common.glsl
+    uint flags;
+    uint width; // of the view, in pixels
+    uint height;
 };
 
 SHARED_END

@@ -127,10 +127,13 @@ vt_result vt_context_stats(vt_context* context, vt_frame_stats* stats, vt_error*
         Renderer* renderer = asset_worker_renderer(&context->worker, error);
         FrameTimes times;
         if (!renderer || !frame_times(renderer, &times, error)) return false;
-        vt_frame_stats result = {0, times.was_forward ? VT_SHADING_FORWARD : VT_SHADING_COMPUTE, times.cpu_ms,
-                                 times.gpu_ms, min<u32>(times.pass_count, VT_MAX_PASSES)};
+        vt_frame_stats result = {0, times.options & OPTION_FORWARD ? VT_SHADING_FORWARD : VT_SHADING_COMPUTE,
+                                 times.cpu_ms, times.gpu_ms, min<u32>(times.pass_count, VT_MAX_PASSES)};
         for (u32 i = 0; i < result.pass_count; i++)
             result.passes[i] = {times.passes[i].name, times.passes[i].milliseconds};
+        result.triangles_drawn = times.triangles;
+        result.shadow_triangles_drawn = times.shadow_triangles;
+        result.raster = times.options & OPTION_COMPUTED_SAMPLES ? VT_RASTER_COMPUTE : VT_RASTER_HARDWARE;
         return device_check_findings(renderer->device, error) && write_struct(result, stats, error);
     });
 }

@@ -31,6 +31,7 @@ bool create_handle(Device* device, bool windows, Error* error) {
     Features features;
     features_require(&features);
     features.core.features.samplerAnisotropy = device->adapter->has_anisotropy;
+    features.v12.shaderBufferInt64Atomics = device->adapter->can_raster_in_compute;
     const f32 priority = 1;
     const VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                            .queueFamilyIndex = device->adapter->queue_family,

@@ -20,7 +20,7 @@ constexpr const char* DRIVER_ADVICE =
     X(core.features, depthClamp) X(core.features, drawIndirectFirstInstance) X(core.features, fragmentStoresAndAtomics) \
     X(core.features, fullDrawIndexUint32) X(core.features, geometryShader) X(core.features, multiDrawIndirect) \
     X(core.features, shaderInt64) X(v12, bufferDeviceAddress) X(v12, scalarBlockLayout) X(v12, timelineSemaphore) \
-    X(v13, dynamicRendering) X(v13, maintenance4) X(v13, synchronization2)
+    X(v13, dynamicRendering) X(v13, maintenance4) X(v13, shaderDemoteToHelperInvocation) X(v13, synchronization2)
 // clang-format on
 
 void features_link(Features* features) {
@@ -156,6 +156,8 @@ void describe_adapter(const Vulkan& vk, Adapter* adapter) {
     features_link(&features);
     vk.GetPhysicalDeviceFeatures2(adapter->handle, &features.core);
     adapter->has_anisotropy = features.core.features.samplerAnisotropy;
+    adapter->can_raster_in_compute =
+        features.v12.shaderBufferInt64Atomics && (subgroups.supportedOperations & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT);
     find_queue(vk, adapter);
 
     const char* missing = missing_feature(features);

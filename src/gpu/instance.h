@@ -18,6 +18,7 @@ struct Adapter {
     u32 queue_family;
     bool has_timestamps;
     bool has_anisotropy;
+    bool can_raster_in_compute; // it has 64-bit atomics and subgroup sums
     char driver[256];
     char problem[256]; // empty when it has all that we need
 };

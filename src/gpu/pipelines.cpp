@@ -42,7 +42,7 @@ VkResult create_graphics(const Pipelines& pipelines, const PipelineKey& key, con
     const VkPipelineRasterizationStateCreateInfo raster = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
         .depthClampEnable = recipe.clamps_depth,
-        .depthBiasEnable = recipe.biases_depth,
+        .depthBiasEnable = recipe.biases_depth && key.has_depth,
         .depthBiasConstantFactor = 16,
         .depthBiasSlopeFactor = 0.05f,
         .lineWidth = 1};
@@ -51,7 +51,7 @@ VkResult create_graphics(const Pipelines& pipelines, const PipelineKey& key, con
         .rasterizationSamples = VkSampleCountFlagBits(key.samples)};
     const VkPipelineDepthStencilStateCreateInfo depth = {.sType =
                                                              VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
-                                                         .depthTestEnable = VK_TRUE,
+                                                         .depthTestEnable = key.has_depth,
                                                          .depthWriteEnable = recipe.writes_depth,
                                                          .depthCompareOp = recipe.depth_test};
     const VkPipelineColorBlendAttachmentState overwrite = {.colorWriteMask = 0xf};
@@ -66,7 +66,8 @@ VkResult create_graphics(const Pipelines& pipelines, const PipelineKey& key, con
     const VkPipelineRenderingCreateInfo attachments = {.sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
                                                        .colorAttachmentCount = color_count,
                                                        .pColorAttachmentFormats = &recipe.color,
-                                                       .depthAttachmentFormat = DEPTH_FORMAT};
+                                                       .depthAttachmentFormat =
+                                                           key.has_depth ? DEPTH_FORMAT : VK_FORMAT_UNDEFINED};
     const VkGraphicsPipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
                                                .pNext = &attachments,
                                                .stageCount = stages.count,

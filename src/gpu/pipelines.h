@@ -12,7 +12,7 @@ using Spirv = Slice<const u32>;
 inline constexpr VkFormat DEPTH_FORMAT = VK_FORMAT_D32_SFLOAT;
 inline constexpr u32 SPECIALIZATION_COUNT = 4;
 
-// A row: a compute shader, or a vertex shader with a depth attachment. Culling and winding are dynamic.
+// A row: a compute shader, or the shaders of a raster pass. Culling and winding are dynamic.
 struct PipelineRecipe {
     Spirv compute;
     Spirv vertex;
@@ -29,6 +29,7 @@ struct PipelineKey {
     u32 constants[SPECIALIZATION_COUNT]; // by constant_id
     VkPrimitiveTopology topology;
     u32 samples;
+    u32 has_depth; // else a raster pass has no attachment at all
 };
 
 // Must stay where it is. Any thread may ask for pipelines.

@@ -33,6 +33,14 @@ Coverage coverage_of(u32 features) {
     return features & FEATURE_MASK ? Coverage::Masked : Coverage::Opaque;
 }
 
+u32 draw_flags(const Primitive& primitive, u32 features) {
+    const Coverage coverage = coverage_of(features);
+    const u32 flags =
+        (features & FEATURE_DOUBLE_SIDED ? DRAW_DOUBLE_SIDED : 0) | (coverage == Coverage::Glass ? DRAW_GLASS : 0);
+    if (primitive.topology != Topology::Triangles || (features & FEATURE_MASK)) return flags;
+    return flags | (coverage == Coverage::Opaque ? DRAW_OPAQUE : DRAW_TRANSPARENT);
+}
+
 // What the passes without materials care about comes first, so that they can draw many batches with one command.
 u64 batch_key(const Batch& batch, const Primitive& primitive, u32 features) {
     const u64 sides = (features & FEATURE_DOUBLE_SIDED) != 0;
@@ -50,7 +58,7 @@ bool add_entries(Array<Entry>* entries, const Pose& pose, u32 index, Range place
     const Primitive& primitive = model.primitives[index];
     const u32 material = chosen_material(model, primitive, variant);
     const u32 features = model.materials[material].features;
-    const Batch batch = {coverage_of(features), material, vertex_bits(primitive)};
+    const Batch batch = {coverage_of(features), material, vertex_bits(primitive), draw_flags(primitive, features)};
     const u32 end = placements.first + placements.count;
     for (u32 first = placements.first; first < end;) {
         const Placement& placement = pose.placements[first];
@@ -87,7 +95,28 @@ bool collect_entries(Array<Entry>* entries, const Pose& pose, u32 variant, u32* 
     return true;
 }
 
+// The numbers are used only where they fit: see MAX_SCENE_CLUSTERS.
+void number_clusters(const Model& model, DrawList* list) {
+    for (DrawPlan& plan : list->draws) {
+        plan.first_cluster = u32(list->cluster_count);
+        plan.first_piece = u32(list->opaque.pieces + list->transparent.pieces);
+        const u64 count = primitive_count(model.primitives[plan.primitive]);
+        const u64 clusters = div_ceil<u64>(count, CLUSTER_SIZE);
+        list->cluster_count += clusters * plan.placements.count;
+        const u32 flags = list->batches[plan.batch].flags;
+        if (!(flags & (DRAW_OPAQUE | DRAW_TRANSPARENT))) continue;
+        Workload& workload = flags & DRAW_OPAQUE ? list->opaque : list->transparent;
+        workload.triangles += count * plan.placements.count;
+        workload.pieces += div_ceil<u64>(clusters, PART_SIZE) * plan.placements.count;
+    }
+}
+
 } // namespace
+
+u32 primitive_count(const Primitive& primitive) {
+    const Topology topology = primitive.topology;
+    return primitive.index_count / (topology == Topology::Triangles ? 3 : topology == Topology::Lines ? 2 : 1);
+}
 
 bool draws_build(Arena* arena, const Pose& pose, u32 variant, DrawList* list, Error* error) {
     *list = {};
@@ -119,6 +148,7 @@ bool draws_build(Arena* arena, const Pose& pose, u32 variant, DrawList* list, Er
         list->has_blended |= entries[i].batch.coverage == Coverage::Blended;
         list->has_glass |= entries[i].batch.coverage == Coverage::Glass;
     }
+    number_clusters(*pose.model, list);
     return true;
 }
 

@@ -13,6 +13,7 @@ struct Batch {
     Coverage coverage;
     u32 material;
     u32 vertex; // VERTEX_ bits
+    u32 flags;  // the DRAW_ bits that its draws share
     Range draws;
 };
 
@@ -22,15 +23,29 @@ struct DrawPlan {
     Range placements;
     u32 batch;
     bool is_deformed;
+    u32 first_cluster;
+    u32 first_piece;
+};
+
+// What the compute rasteriser has to work through. Masked surfaces, points and lines are left to the hardware.
+struct Workload {
+    u64 triangles;
+    u64 pieces; // see shared/raster.h
 };
 
 struct DrawList {
     Slice<Batch> batches;
     Slice<DrawPlan> draws;
     u32 instance_count;
+    u64 cluster_count;
+    Workload opaque;
+    Workload transparent; // which the debug views show as opaque
     bool has_blended;
     bool has_glass;
 };
+
+// Of triangles, lines or points.
+u32 primitive_count(const Primitive& primitive);
 
 // `variant` indexes Model::variants, or is NONE. The list lives in `arena`.
 [[nodiscard]] bool draws_build(Arena* arena, const Pose& pose, u32 variant, DrawList* list, Error* error);

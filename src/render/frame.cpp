@@ -1,6 +1,7 @@
 #include "render/frame.h"
 
 #include "os/clock.h"
+#include "render/compute_raster.h"
 #include "render/passes.h"
 #include "shared/channels.h"
 
@@ -8,13 +9,16 @@ namespace vt {
 namespace {
 
 void record_visibility(Recording* frame) {
-    pass_cull(frame, frame->constants.view_projection);
     pass_visibility(frame);
     if (frame->needs.ids) pass_classify(frame);
 }
 
+bool starts_tracing(const FrameStep& step) {
+    return step.kind == StepKind::Trace && step.rays == 0 && step.rows.first == 0;
+}
+
 void record_rays(Recording* frame) {
-    if (frame->step.rays == 0 && frame->step.rows.first == 0) {
+    if (starts_tracing(frame->step)) {
         record_visibility(frame);
         pass_guides(frame);
     }
@@ -33,17 +37,17 @@ void record_picture(Recording* frame) {
 
 void record_passes(Recording* frame) {
     pass_pose(frame);
+    compute_raster_begin(frame);
     if (frame->step.kind == StepKind::Trace) record_rays(frame);
     if (frame->step.kind == StepKind::Filter) pass_filter_traced(frame);
     if (step_makes_picture(frame->step)) record_picture(frame);
 }
 
-// Returns where the frame's counters can be read once it has run.
-const Counters* record_frame(Recording* frame) {
+void record_frame(Recording* frame) {
     Device* device = &frame->renderer->device;
     FrameSlot* slot = frame->slot;
     frame->has_failed = !commands_begin(device, &slot->commands, frame->error);
-    if (frame->has_failed) return nullptr;
+    if (frame->has_failed) return;
     gpu_arena_rewind(device, &slot->uploads);
     gpu_arena_rewind(device, &slot->readbacks);
     gpu_arena_rewind(device, &slot->constants);
@@ -53,35 +57,43 @@ const Counters* record_frame(Recording* frame) {
 
     record_barrier(frame);
     slot->pass_count = 0;
+    slot->counters = nullptr;
     if (slot->timestamps) {
         device->vk.CmdResetQueryPool(frame->commands, slot->timestamps, 0, MAX_TIMED_PASSES + 1);
         device->vk.CmdWriteTimestamp2(frame->commands, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, slot->timestamps, 0);
     }
     frame_bind(frame);
-    if (frame->has_failed) return nullptr;
+    if (frame->has_failed) return;
     const TargetBuffers& buffers = frame->target->buffers;
     record_clear(frame, buffers.counters);
     record_clear(frame, frame->scene->buffers.bins);
+    if (computes_any_view(*frame)) record_clear(frame, buffers.rounds);
     const bool makes_picture = step_makes_picture(frame->step);
     if (makes_picture && frame->needs.layer_heads) record_clear(frame, buffers.layer_heads);
     if (makes_picture && frame->needs.backdrop) record_clear(frame, buffers.hidden_glass);
 
     record_passes(frame);
-    if (!makes_picture || !frame->needs.layers) return nullptr;
     const GpuSpan counters = frame_allocate(frame, &slot->readbacks, sizeof(Counters));
     record_copy(frame, buffers.counters, counters);
     record_barrier(frame);
-    return reinterpret_cast<const Counters*>(counters.mapped);
+    slot->counters = reinterpret_cast<const Counters*>(counters.mapped);
 }
 
 // Notes what the GPU now has.
 void keep_results(const Recording& frame) {
     frame.scene->geometry_version = frame.scene->pose->geometry_version;
     frame.scene->material_version = frame.scene->pose->material_version;
-    if (frame.needs.shadow_maps && step_makes_picture(frame.step))
-        frame.target->shadows.contents = frame.shadow_contents;
-    frame.target->has_picture |= step_makes_picture(frame.step);
-    frame.slot->was_forward = frame.settings->is_forward;
+    frame.scene->is_numbered |= computes_any_view(frame);
+    Target* target = frame.target;
+    const bool makes_picture = step_makes_picture(frame.step);
+    for (u32 i = 0; makes_picture && i < frame.needs.shadow_maps; i++) {
+        target->shadows.contents[i] = frame.shadow_contents[i];
+        target->shadows.is_drawn = true;
+    }
+    if (frame.needs.computed_samples && (makes_picture || starts_tracing(frame.step)))
+        target->history = {frame.scene->serial, frame.constants.view_projection, frame.needs.pyramid};
+    target->has_picture |= makes_picture;
+    frame.slot->options = frame.options;
     frame.renderer->frame_count++;
 }
 
@@ -93,18 +105,20 @@ bool draw_once(Recording* frame, bool* is_whole, Error* error) {
     gpu_trace_collect(renderer, FRAMES_IN_FLIGHT - 1);
     const u64 start = clock_now_ns();
     Scratch scratch;
-    if (!frame_plan(frame, scratch, error) || !target_prepare(renderer, frame->target, frame->needs, error))
+    if (!frame_plan(frame, scratch, error) || !target_prepare(renderer, frame->target, frame->needs, error) ||
+        !compute_raster_prepare(frame, error))
         return false;
 
-    const Counters* counters = record_frame(frame);
+    record_frame(frame);
     if (!frame->has_failed && frame->missing.count) {
         if (!renderer_compile(renderer, frame->missing, error)) return false;
-        counters = record_frame(frame);
+        record_frame(frame);
     }
     if (frame->has_failed || !commands_submit(device, &frame->slot->commands, error)) return false;
     keep_results(*frame);
     frame->slot->cpu_ms = clock_ms_since(start);
 
+    const Counters* counters = frame->needs.layers && step_makes_picture(frame->step) ? frame->slot->counters : nullptr;
     if (counters && !device_wait(device, frame->slot->commands.ticket, error)) return false;
     *is_whole = !counters || counters->layers < frame->constants.layer_capacity;
     if (*is_whole) return true;
@@ -135,8 +149,12 @@ bool frame_times(Renderer* renderer, FrameTimes* times, Error* error) {
     if (renderer->frame_count == 0) return fail(error, ErrorCode::InvalidArgument, "no frame has been drawn");
     Device* device = &renderer->device;
     const FrameSlot& slot = renderer->slots[(renderer->frame_count - 1) % FRAMES_IN_FLIGHT];
-    *times = {slot.was_forward, slot.cpu_ms};
+    *times = {slot.options, slot.cpu_ms};
     if (!device_wait(device, slot.commands.ticket, error)) return false;
+    if (slot.counters) {
+        times->triangles = load_unaligned<u64>(&slot.counters->triangles[0]);
+        times->shadow_triangles = load_unaligned<u64>(&slot.counters->triangles[2]);
+    }
     if (!slot.timestamps) return true;
 
     u64 ticks[MAX_TIMED_PASSES + 1];

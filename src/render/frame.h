@@ -73,9 +73,11 @@ struct PassTime {
 };
 
 struct FrameTimes {
-    bool was_forward;
+    u32 options; // OPTION_ bits
     f64 cpu_ms;
     f64 gpu_ms;
+    u64 triangles;
+    u64 shadow_triangles;
     u32 pass_count;
     PassTime passes[MAX_TIMED_PASSES]; // each name once
 };

@@ -1,3 +1,4 @@
+#include "render/compute_raster.h"
 #include "render/passes.h"
 
 namespace vt {
@@ -15,6 +16,7 @@ void set_addresses(Recording* frame) {
     Frame& constants = frame->constants;
     constants.draws = scene.draws.address;
     constants.transforms = scene.transforms.address;
+    constants.boxes = scene.boxes.size ? scene.boxes.address : scene.transforms.address;
     constants.visible = scene.visible.address;
     constants.commands = scene.commands.address;
     constants.deformations = scene.deformations.address;
@@ -51,16 +53,21 @@ Tracing tracing_addresses(const Recording& frame) {
             .lobe_count = frame.needs.traced_lobes};
 }
 
-// Every pixel reads the lights and the constants, so they are copied to the device's own memory.
+// For what every pixel reads, which must be in the device's own memory.
+GpuSpan send_to_device(Recording* frame, Bytes bytes) {
+    const GpuSpan span = frame_allocate(frame, &frame->slot->constants, bytes.count);
+    record_copy(frame, send(frame, bytes), span);
+    return span;
+}
+
 GpuSpan send_constants(Recording* frame) {
-    const GpuSpan lights = frame_allocate(frame, &frame->slot->constants, slice_bytes(frame->lights).count);
-    const GpuSpan constants = frame_allocate(frame, &frame->slot->constants, sizeof(Frame));
+    Frame& constants = frame->constants;
     set_addresses(frame);
-    frame->constants.lights = lights.address;
-    frame->constants.tracing = tracing_addresses(*frame);
-    record_copy(frame, send(frame, slice_bytes(frame->lights)), lights);
-    record_copy(frame, send(frame, bytes_of(frame->constants)), constants);
-    return constants;
+    constants.lights = send_to_device(frame, slice_bytes(frame->lights)).address;
+    constants.light_grid.masks = send_to_device(frame, slice_bytes(frame->light_masks)).address;
+    constants.tracing = tracing_addresses(*frame);
+    constants.raster = compute_raster_tables(*frame);
+    return send_to_device(frame, bytes_of(constants));
 }
 
 void write_images(const Recording& frame, DescriptorWrites* writes) {
@@ -76,6 +83,7 @@ void write_images(const Recording& frame, DescriptorWrites* writes) {
     };
     storage(BIND_PICTURE, target.picture.view);
     storage(BIND_BACKDROP_TOP, needs.backdrop ? target.backdrop_top : target.picture.view);
+    storage(BIND_SHADOW_TEXELS, needs.computed_shadows ? target.shadows.image.view : target.picture.view);
 
     auto filtered = [&](u32 binding, const VkDescriptorImageInfo& image) {
         write_image(writes, set, binding, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, image);
@@ -83,8 +91,13 @@ void write_images(const Recording& frame, DescriptorWrites* writes) {
     for (u32 i = 0; i < ENVIRONMENT_CUBES; i++)
         filtered(BIND_RADIANCE + i, sampled(frame.settings->environment->cubes[i], renderer.table_sampler));
     filtered(BIND_LOBES, sampled(renderer.lobe_tables, renderer.table_sampler));
+    const bool has_depth_maps = needs.shadow_maps && !needs.computed_shadows;
     filtered(BIND_SHADOWS,
-             sampled(needs.shadow_maps ? target.shadows.image : placeholders.shadow_maps, renderer.shadow_sampler));
+             sampled(has_depth_maps ? target.shadows.image : placeholders.shadow_maps, renderer.shadow_sampler));
+    filtered(BIND_COMPUTED_SHADOWS,
+             needs.computed_shadows
+                 ? VkDescriptorImageInfo{renderer.texel_sampler, target.shadows.image.view, VK_IMAGE_LAYOUT_GENERAL}
+                 : sampled(placeholders.shadow_texels, renderer.texel_sampler));
     filtered(BIND_BACKDROP, needs.backdrop ? VkDescriptorImageInfo{renderer.table_sampler, target.backdrop.view,
                                                                    VK_IMAGE_LAYOUT_GENERAL}
                                            : sampled(placeholders.texture, renderer.table_sampler));
@@ -98,8 +111,8 @@ void write_images(const Recording& frame, DescriptorWrites* writes) {
         write_image(writes, set, binding + 1, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,
                     sampled(is_multisampled ? image : placeholders.multisampled));
     };
-    attachment(BIND_DEPTH, true, target.depth);
-    attachment(BIND_IDS, needs.ids, target.ids);
+    attachment(BIND_DEPTH, !needs.computed_samples, target.depth);
+    attachment(BIND_IDS, needs.ids && !needs.computed_samples, target.ids);
     attachment(BIND_FORWARD, needs.forward, target.forward);
 }
 

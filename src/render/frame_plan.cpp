@@ -1,5 +1,7 @@
 #include "render/passes.h"
 
+#include "render/compute_raster.h"
+#include "render/light_grid.h"
 #include "scene/cascades.h"
 #include "shared/channels.h"
 
@@ -10,6 +12,7 @@ namespace {
 
 constexpr f32 SUN_LUX = 2;
 constexpr f32 MAX_EXPOSED_EMISSION = 1024;
+constexpr u32 MIN_LIGHTS_TO_CULL = 8;
 constexpr f32 GROUND_REACH = 4; // in radii of the model
 
 void plan_camera(Recording* frame, const ViewMatrices& matrices) {
@@ -78,7 +81,11 @@ bool plan_lights(Recording* frame, Arena* scratch) {
     frame->lights = {lights, count};
     frame->constants.light_count = count;
     if (count) frame->options |= OPTION_LIGHTS;
-    return true;
+    if (count < MIN_LIGHTS_TO_CULL || !is_enabled(*frame->settings, Optimization::LightCulling)) return true;
+    frame->options |= OPTION_LIGHT_GRID;
+    frame->light_masks =
+        light_grid_build(scratch, frame->lights, frame->scene->pose->bounds, &frame->constants.light_grid);
+    return frame->light_masks.data != nullptr;
 }
 
 // Metering can only scale what a half float has held, so a rough guess at the light brings it near 1 first.
@@ -141,7 +148,8 @@ void plan_shadows(Recording* frame, const ViewMatrices& matrices, const Aabb* gr
     constants.shadow_map_size = f32(map_size);
     const u64 casters[] = {frame->scene->serial, pose.geometry_version, pose.material_version,
                            has_option(*frame, OPTION_CHANNEL)};
-    frame->shadow_contents = hash_bytes(frame->shadow_views, count * sizeof(Mat4), hash_bytes(bytes_of(casters)));
+    for (u32 i = 0; i < count; i++)
+        frame->shadow_contents[i] = hash_bytes(bytes_of(frame->shadow_views[i]), hash_bytes(bytes_of(casters)));
 }
 
 u32 choose_options(const Recording& frame) {
@@ -186,7 +194,12 @@ bool frame_plan(Recording* frame, Arena* scratch, Error* error) {
     if (settings.has_shadows && (is_lit || settings.channel == CHANNEL_CASCADES))
         plan_shadows(frame, matrices, has_option(*frame, OPTION_GROUND) ? &ground : nullptr);
 
+    compute_raster_plan(frame);
+
     TargetNeeds& needs = frame->needs;
+    needs.computed_samples = has_option(*frame, OPTION_COMPUTED_SAMPLES);
+    needs.computed_shadows = has_option(*frame, OPTION_COMPUTED_SHADOWS);
+    needs.pyramid = has_option(*frame, OPTION_PYRAMID);
     needs.forward = settings.is_forward;
     needs.colors = !settings.is_forward;
     needs.ids = needs.colors || has_option(*frame, OPTION_TRACED);

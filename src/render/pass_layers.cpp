@@ -13,7 +13,7 @@ void draw_layers(Recording* frame) {
     if (frame->needs.backdrop) draw_batches(frame, Program::HiddenGlass, Coverage::Glass);
     raster_end(frame, pass);
     end_pass(frame, "layers");
-    dispatch_pixels(frame, Program::SortLayers, pass.width, pass.height);
+    dispatch_pixels(frame, Program::SortLayers, pass.view.width, pass.view.height);
     end_pass(frame, "sort");
 }
 

@@ -11,7 +11,8 @@ namespace vt {
 void frame_bind(Recording* frame);
 
 void pass_pose(Recording* frame);
-void pass_cull(Recording* frame, const Mat4& view_projection);
+// False when the compute rasteriser leaves the hardware nothing to draw.
+bool pass_cull(Recording* frame, Push view);
 void pass_shadows(Recording* frame);
 void pass_visibility(Recording* frame);
 void pass_classify(Recording* frame);

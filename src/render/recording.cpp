@@ -43,14 +43,22 @@ void dispatch(Recording* frame, Program program, u32 x, u32 y) {
     record_barrier(frame);
 }
 
-bool is_shadow_program(Program program) { return program == Program::Shadow || program == Program::ShadowCutout; }
+bool is_shadow_program(Program program) {
+    return program == Program::Shadow || program == Program::ShadowCutout || program == Program::ShadowTexels;
+}
+
+// The DRAW_ bits of what the compute rasteriser draws in a view.
+u32 computed_draws(const Recording& frame, ViewKind kind) {
+    if (!has_option(frame, kind == ViewKind::Shadow ? OPTION_COMPUTED_SHADOWS : OPTION_COMPUTED_SAMPLES)) return 0;
+    return DRAW_OPAQUE | (has_option(frame, OPTION_CHANNEL) ? DRAW_TRANSPARENT : 0);
+}
 
 u32 batch_shape(const Batch& batch) { return batch.vertex & (VERTEX_LINES | VERTEX_POINTS); }
 
 // Both sides of any surface cast shadows.
 bool shows_both_sides(const Recording& frame, Program program, const Batch& batch) {
     return is_shadow_program(program) || frame.settings->channel == CHANNEL_FACE_ORIENTATION ||
-           (frame.scene->pose->model->materials[batch.material].features & FEATURE_DOUBLE_SIDED);
+           (batch.flags & DRAW_DOUBLE_SIDED);
 }
 
 void draw_range(Recording* frame, Range draws, bool both_sides) {
@@ -68,6 +76,25 @@ void draw_range(Recording* frame, Range draws, bool both_sides) {
 }
 
 } // namespace
+
+Push view_push(const Recording& frame, const Mat4& view_projection, ViewKind kind) {
+    const FrameSettings& settings = *frame.settings;
+    const bool is_shadow = kind == ViewKind::Shadow;
+    u32 flags = is_shadow ? CULL_FOR_SHADOWS : settings.channel == CHANNEL_FACE_ORIENTATION ? 0 : CULL_BACK_FACES;
+    if (is_enabled(settings, Optimization::FrustumCulling)) flags |= CULL_INSTANCES;
+    if (is_enabled(settings, Optimization::ClusterCulling)) flags |= CULL_CLUSTERS;
+    flags |= computed_draws(frame, kind);
+    const u32 map_size = target_shadow_map_size(*frame.target);
+    return {.view_projection = view_projection,
+            .flags = flags,
+            .width = is_shadow ? map_size : frame.target->width,
+            .height = is_shadow ? map_size : frame.target->height};
+}
+
+// Points and lines have no width in the scene, so they cast no shadows.
+bool is_left_to_hardware(const Recording& frame, const Batch& batch, ViewKind kind) {
+    return !(batch.flags & computed_draws(frame, kind)) && !(kind == ViewKind::Shadow && batch_shape(batch));
+}
 
 Coverage batch_coverage(const Recording& frame, const Batch& batch) {
     if (!has_option(frame, OPTION_CHANNEL)) return batch.coverage;
@@ -130,8 +157,8 @@ void dispatch_bins(Recording* frame, Program program) {
 }
 
 RasterPass camera_pass(const Recording& frame, const Image* color) {
-    const Target& target = *frame.target;
-    return {target.depth.view, color, target.width, target.height, false, 0, frame.constants.view_projection};
+    return {view_push(frame, frame.constants.view_projection, ViewKind::Camera),
+            has_option(frame, OPTION_COMPUTED_SAMPLES) ? VK_NULL_HANDLE : frame.target->depth.view, color};
 }
 
 void raster_begin(Recording* frame, const RasterPass& pass) {
@@ -152,16 +179,16 @@ void raster_begin(Recording* frame, const RasterPass& pass) {
         .storeOp = pass.writes_depth ? VK_ATTACHMENT_STORE_OP_STORE : VK_ATTACHMENT_STORE_OP_NONE,
         .clearValue = {.depthStencil = {pass.clear_depth}}};
     const VkRenderingInfo info = {.sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
-                                  .renderArea = {{}, {pass.width, pass.height}},
+                                  .renderArea = {{}, {pass.view.width, pass.view.height}},
                                   .layerCount = 1,
                                   .colorAttachmentCount = pass.color ? 1u : 0u,
                                   .pColorAttachments = &color,
-                                  .pDepthAttachment = &depth};
-    const VkViewport viewport = {0, 0, f32(pass.width), f32(pass.height), 0, 1};
+                                  .pDepthAttachment = pass.depth ? &depth : nullptr};
+    const VkViewport viewport = {0, 0, f32(pass.view.width), f32(pass.view.height), 0, 1};
     vk.CmdBeginRendering(frame->commands, &info);
     vk.CmdSetViewport(frame->commands, 0, 1, &viewport);
     vk.CmdSetScissor(frame->commands, 0, 1, &info.renderArea);
-    record_push(frame, {pass.view_projection});
+    record_push(frame, pass.view);
 }
 
 void raster_end(Recording* frame, const RasterPass& pass) {
@@ -174,9 +201,9 @@ void raster_end(Recording* frame, const RasterPass& pass) {
 
 void draw_batches(Recording* frame, Program program, Coverage coverage) {
     const Slice<Batch> batches = frame->scene->list.batches;
+    const ViewKind kind = is_shadow_program(program) ? ViewKind::Shadow : ViewKind::Camera;
     auto is_drawn = [&](const Batch& batch) {
-        // Points and lines have no width in the scene, so they cast no shadows.
-        return batch_coverage(*frame, batch) == coverage && !(is_shadow_program(program) && batch_shape(batch));
+        return batch_coverage(*frame, batch) == coverage && is_left_to_hardware(*frame, batch, kind);
     };
     for (usize i = 0; i < batches.count; i++) {
         const Batch& first = batches[i];

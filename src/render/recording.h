@@ -21,7 +21,8 @@ struct Recording {
     Slice<PunctualLight> lights;
     Mat4 shadow_views[MAX_SHADOW_MAPS];
     TargetNeeds needs;
-    u64 shadow_contents;
+    u64 shadow_contents[MAX_SHADOW_MAPS];
+    Slice<u32> light_masks;
 
     VkPipeline bound_pipeline;
     // Work whose pipeline is not made yet is left out and noted here. The frame is then recorded again, after all that
@@ -32,6 +33,16 @@ struct Recording {
 };
 
 inline bool has_option(const Recording& frame, u32 bits) { return (frame.options & bits) != 0; }
+
+inline bool computes_any_view(const Recording& frame) {
+    return has_option(frame, OPTION_COMPUTED_SAMPLES | OPTION_COMPUTED_SHADOWS);
+}
+
+enum class ViewKind : u32 { Camera, Shadow };
+
+// What shaders are told of a view that they cull for or draw.
+Push view_push(const Recording& frame, const Mat4& view_projection, ViewKind kind);
+bool is_left_to_hardware(const Recording& frame, const Batch& batch, ViewKind kind);
 
 // Debug views show every surface as if it were opaque.
 Coverage batch_coverage(const Recording& frame, const Batch& batch);
@@ -55,15 +66,13 @@ void dispatch_indirect(Recording* frame, Program program, const GpuSpan& argumen
 void dispatch_bins(Recording* frame, Program program);
 
 struct RasterPass {
-    VkImageView depth;
+    Push view;
+    VkImageView depth; // null when the fragment shader does all the writing
     // May be null. It is not cleared: on an H100 that takes longer than all the rest of a frame, and the depth already
     // says which samples were drawn.
     const Image* color;
-    u32 width;
-    u32 height;
     bool writes_depth; // else the depth is read, in VK_IMAGE_LAYOUT_READ_ONLY_OPTIMAL
     f32 clear_depth;
-    Mat4 view_projection;
 };
 
 // The camera's view of the target, over the depth that is there.

@@ -40,13 +40,15 @@ bool create_sampler(Device* device, const VkSamplerCreateInfo& info, VkSampler* 
 }
 
 bool create_own_samplers(Renderer* renderer, Error* error) {
+    constexpr Sampler NEAREST = {Wrap::Clamp, Wrap::Clamp, Filter::Nearest, Filter::Nearest, MipFilter::None};
     VkSamplerCreateInfo shadow = sampler_info({.wrap_u = Wrap::Clamp, .wrap_v = Wrap::Clamp, .mip = MipFilter::None});
     shadow.compareEnable = VK_TRUE;
     shadow.compareOp = VK_COMPARE_OP_LESS_OR_EQUAL;
     shadow.maxLod = 0;
     return create_sampler(&renderer->device, sampler_info({Wrap::Clamp, Wrap::Clamp}), &renderer->table_sampler,
                           error) &&
-           create_sampler(&renderer->device, shadow, &renderer->shadow_sampler, error);
+           create_sampler(&renderer->device, shadow, &renderer->shadow_sampler, error) &&
+           create_sampler(&renderer->device, sampler_info(NEAREST), &renderer->texel_sampler, error);
 }
 
 bool create_placeholders(Renderer* renderer, Error* error) {
@@ -60,6 +62,8 @@ bool create_placeholders(Renderer* renderer, Error* error) {
     if (!create(&images.texture, {VK_FORMAT_R8G8B8A8_UNORM, 1, 1, VK_IMAGE_USAGE_SAMPLED_BIT}) ||
         !create(&images.multisampled, {VK_FORMAT_R8G8B8A8_UNORM, 1, 1, COLOR, 1, 1, 4}) ||
         !create(&images.shadow_maps, {DEPTH_FORMAT, 1, 1, DEPTH, 1, 1, 1, VK_IMAGE_VIEW_TYPE_2D_ARRAY}) ||
+        !create(&images.shadow_texels,
+                {SHADOW_TEXEL_FORMAT, 1, 1, VK_IMAGE_USAGE_SAMPLED_BIT, 1, 1, 1, VK_IMAGE_VIEW_TYPE_2D_ARRAY}) ||
         !descriptor_set_allocate(&renderer->device, renderer_descriptor_pools(renderer),
                                  renderer->set_layouts[SET_TEXTURES], &renderer->no_textures, error))
         return false;
@@ -120,12 +124,14 @@ void destroy_objects(Renderer* renderer) {
     pipelines_destroy(&renderer->pipelines);
     for (DescriptorPools& pools : renderer->descriptor_pools) descriptor_pools_destroy(device, &pools);
     Image* images[] = {&renderer->placeholders.texture, &renderer->placeholders.multisampled,
-                       &renderer->placeholders.shadow_maps, &renderer->lobe_tables};
+                       &renderer->placeholders.shadow_maps, &renderer->placeholders.shadow_texels,
+                       &renderer->lobe_tables};
     for (Image* image : images) image_destroy(device, image);
     gpu_arena_release(device, &renderer->images, 0);
     for (const auto& entry : renderer->samplers) vk.DestroySampler(device->handle, entry.value, nullptr);
     vk.DestroySampler(device->handle, renderer->table_sampler, nullptr);
     vk.DestroySampler(device->handle, renderer->shadow_sampler, nullptr);
+    vk.DestroySampler(device->handle, renderer->texel_sampler, nullptr);
     vk.DestroyPipelineLayout(device->handle, renderer->layout, nullptr);
     for (VkDescriptorSetLayout layout : renderer->set_layouts)
         vk.DestroyDescriptorSetLayout(device->handle, layout, nullptr);

@@ -10,7 +10,7 @@
 namespace vt {
 
 inline constexpr u32 FRAMES_IN_FLIGHT = 2;
-inline constexpr u32 MAX_TIMED_PASSES = 64;
+inline constexpr u32 MAX_TIMED_PASSES = 128;
 
 // What a frame holds until the GPU is done with it.
 struct FrameSlot {
@@ -24,7 +24,8 @@ struct FrameSlot {
     const char* pass_names[MAX_TIMED_PASSES];
     u32 pass_count;
     f64 cpu_ms;
-    bool was_forward;
+    u32 options;              // OPTION_ bits
+    const Counters* counters; // valid once the GPU is done
 };
 
 // Every binding must hold an image of its kind, whether or not a pipeline reads it.
@@ -32,6 +33,7 @@ struct Placeholders {
     Image texture;
     Image multisampled;
     Image shadow_maps;
+    Image shadow_texels;
 };
 
 // Must stay where it is.
@@ -51,6 +53,7 @@ struct Renderer {
     Map<Sampler, VkSampler> samplers;
     VkSampler table_sampler; // trilinear and clamped
     VkSampler shadow_sampler;
+    VkSampler texel_sampler; // nearest and clamped
 
     GpuArena images;
     Placeholders placeholders;

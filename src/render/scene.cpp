@@ -79,7 +79,7 @@ bool allocate_buffers(Device* device, Scene* scene, const DeformationNeeds& need
     return true;
 }
 
-Draw rigid_draw(const GpuModel& gpu, const DrawPlan& plan, u32 first_visible) {
+Draw rigid_draw(const GpuModel& gpu, const DrawPlan& plan, const Batch& batch, u32 first_visible) {
     const Primitive& primitive = gpu.model->primitives[plan.primitive];
     return {.indices = geometry_address(gpu, primitive.indices),
             .positions = geometry_address(gpu, primitive.positions),
@@ -87,6 +87,7 @@ Draw rigid_draw(const GpuModel& gpu, const DrawPlan& plan, u32 first_visible) {
             .tangents = geometry_address(gpu, primitive.tangents),
             .colors = geometry_address(gpu, primitive.colors),
             .uvs = geometry_address(gpu, primitive.uvs),
+            .clusters = geometry_address(gpu, primitive.clusters),
             .center = aabb_center(primitive.bounds),
             .vertex_count = primitive.vertex_count,
             .half_size = aabb_half_size(primitive.bounds),
@@ -96,7 +97,11 @@ Draw rigid_draw(const GpuModel& gpu, const DrawPlan& plan, u32 first_visible) {
             .first_transform = plan.placements.first,
             .instance_count = plan.placements.count,
             .first_visible = first_visible,
-            .batch = plan.batch};
+            .batch = plan.batch,
+            .flags = batch.flags,
+            .primitive_count = primitive_count(primitive),
+            .first_cluster = plan.first_cluster,
+            .first_piece = plan.first_piece};
 }
 
 // Points the draw at vertices of its own, taken from *next_vertices, and returns the job that fills them.
@@ -131,7 +136,7 @@ Deformation deform_draw(const Scene& scene, const DrawPlan& plan, Draw* draw, Ad
     job.out_tangents = redirect(&draw->tangents, streams.tangents);
     job.out_colors = redirect(&draw->colors, streams.colors);
     job.out_uvs = redirect(&draw->uvs, streams.uvs);
-    draw->half_size = vec3_splat(-1);
+    draw->flags |= DRAW_DEFORMED;
     return job;
 }
 
@@ -150,7 +155,7 @@ bool send_tables(Uploader* uploader, Scene* scene, const DeformationNeeds& needs
     Address next_vertices = scene->buffers.deformed_vertices.address;
     for (usize i = 0; i < draws.count; i++) {
         const DrawPlan& plan = scene->list.draws[i];
-        draws[i] = rigid_draw(gpu, plan, first_visible);
+        draws[i] = rigid_draw(gpu, plan, scene->list.batches[plan.batch], first_visible);
         first_visible += plan.placements.count;
         if (!plan.is_deformed) continue;
         jobs[job_count] = deform_draw(*scene, plan, &draws[i], &next_vertices);
@@ -200,6 +205,7 @@ void scene_destroy(Renderer* renderer, Scene* scene) {
     if (!scene) return;
     if (scene->gpu_model) {
         gpu_buffer_release(&renderer->device, &scene->memory);
+        gpu_buffer_release(&renderer->device, &scene->raster_lists);
         trace_scene_release(&renderer->device, &scene->traced);
     }
     arena_release(&scene->arena);

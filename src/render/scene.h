@@ -44,6 +44,8 @@ struct Scene {
     GpuBuffer memory;
     SceneBuffers buffers;
     u32 deformation_groups;
+    GpuBuffer raster_lists; // see compute_raster.h
+    bool is_numbered;
     TraceScene traced;
     // The pose's versions that the GPU has.
     u64 geometry_version;

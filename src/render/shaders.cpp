@@ -83,6 +83,45 @@ constexpr u32 GUIDE_COMP[] = {
 constexpr u32 TRACE_COMP[] = {
 #include "spirv/trace.comp.inc"
 };
+constexpr u32 CASTER_TEXELS_FRAG[] = {
+#include "spirv/caster_texels.frag.inc"
+};
+constexpr u32 CLEAR_SAMPLES_COMP[] = {
+#include "spirv/clear_samples.comp.inc"
+};
+constexpr u32 CLEAR_SHADOWS_COMP[] = {
+#include "spirv/clear_shadows.comp.inc"
+};
+constexpr u32 CULL_CLUSTERS_COMP[] = {
+#include "spirv/cull_clusters.comp.inc"
+};
+constexpr u32 CULL_PIECES_COMP[] = {
+#include "spirv/cull_pieces.comp.inc"
+};
+constexpr u32 NUMBER_COMP[] = {
+#include "spirv/number.comp.inc"
+};
+constexpr u32 PYRAMID_COMP[] = {
+#include "spirv/pyramid.comp.inc"
+};
+constexpr u32 RASTER_LARGE_COMP[] = {
+#include "spirv/raster_large.comp.inc"
+};
+constexpr u32 RASTER_LARGE_SHADOW_COMP[] = {
+#include "spirv/raster_large_shadow.comp.inc"
+};
+constexpr u32 RASTER_SMALL_COMP[] = {
+#include "spirv/raster_small.comp.inc"
+};
+constexpr u32 RASTER_SMALL_SHADOW_COMP[] = {
+#include "spirv/raster_small_shadow.comp.inc"
+};
+constexpr u32 SAMPLES_FRAG[] = {
+#include "spirv/samples.frag.inc"
+};
+constexpr u32 SAMPLES_CUTOUT_FRAG[] = {
+#include "spirv/samples_cutout.frag.inc"
+};
 
 struct Row {
     Program program;
@@ -93,11 +132,12 @@ struct Row {
 constexpr u32 SHAPE = VERTEX_LINES | VERTEX_POINTS;
 constexpr u32 UV_FEATURES = FEATURE_SECOND_UV | FEATURE_FURTHER_UV;
 constexpr u32 ALPHA_VERTEX = SHAPE | VERTEX_COLORS | VERTEX_UV0 | VERTEX_UV1;
-constexpr u32 LIGHTING = OPTION_MULTISAMPLED | OPTION_LIGHTS | OPTION_SHADOWS;
-constexpr u32 COMPOSITING = OPTION_MULTISAMPLED | OPTION_FORWARD | OPTION_LAYERS;
+constexpr u32 SAMPLES = OPTION_MULTISAMPLED | OPTION_COMPUTED_SAMPLES;
+constexpr u32 LIGHTING = SAMPLES | OPTION_LIGHTS | OPTION_LIGHT_GRID | OPTION_SHADOWS | OPTION_COMPUTED_SHADOWS;
+constexpr u32 COMPOSITING = SAMPLES | OPTION_FORWARD | OPTION_LAYERS;
 
-constexpr Variant POSITIONS = {0, 0, SHAPE, OPTION_MULTISAMPLED};
-constexpr Variant CUTOUT = {UV_FEATURES, 1u << SLOT_BASE_COLOR, ALPHA_VERTEX, OPTION_MULTISAMPLED};
+constexpr Variant POSITIONS = {0, 0, SHAPE, SAMPLES};
+constexpr Variant CUTOUT = {UV_FEATURES, 1u << SLOT_BASE_COLOR, ALPHA_VERTEX, SAMPLES};
 constexpr Variant CASTER = {UV_FEATURES | FEATURE_MASK | FEATURE_BLEND | FEATURE_TRANSMISSION | FEATURE_VOLUME,
                             1u << SLOT_BASE_COLOR | 1u << SLOT_METAL_ROUGHNESS | 1u << SLOT_TRANSMISSION, ALPHA_VERTEX,
                             0};
@@ -127,7 +167,22 @@ constexpr Spirv SURFACE = slice_of(SURFACE_VERT);
 
 constexpr Row ROWS[] = {
     compute(Program::Deform, slice_of(DEFORM_COMP), 0),
-    compute(Program::Cull, slice_of(CULL_COMP), 0),
+    compute(Program::Cull, slice_of(CULL_COMP), OPTION_PYRAMID),
+    compute(Program::Number, slice_of(NUMBER_COMP), 0),
+    compute(Program::CullPieces, slice_of(CULL_PIECES_COMP), OPTION_PYRAMID),
+    compute(Program::CullClusters, slice_of(CULL_CLUSTERS_COMP), OPTION_PYRAMID),
+    compute(Program::ClearSamples, slice_of(CLEAR_SAMPLES_COMP), OPTION_MULTISAMPLED),
+    compute(Program::RasterSmall, slice_of(RASTER_SMALL_COMP), OPTION_MULTISAMPLED),
+    compute(Program::RasterLarge, slice_of(RASTER_LARGE_COMP), OPTION_MULTISAMPLED),
+    compute(Program::Pyramid, slice_of(PYRAMID_COMP), OPTION_MULTISAMPLED),
+    {Program::Samples, {{}, PLACE, slice_of(SAMPLES_FRAG)}, POSITIONS},
+    {Program::SamplesCutout, {{}, SURFACE, slice_of(SAMPLES_CUTOUT_FRAG)}, CUTOUT},
+    compute(Program::ClearShadows, slice_of(CLEAR_SHADOWS_COMP), 0),
+    compute(Program::ShadowSmall, slice_of(RASTER_SMALL_SHADOW_COMP), 0),
+    compute(Program::ShadowLarge, slice_of(RASTER_LARGE_SHADOW_COMP), 0),
+    {Program::ShadowTexels,
+     {.vertex = SURFACE, .fragment = slice_of(CASTER_TEXELS_FRAG), .clamps_depth = true},
+     CASTER},
     {Program::Shadow, caster(PLACE, {}), {}},
     {Program::ShadowCutout, caster(SURFACE, slice_of(CASTER_FRAG)), CASTER},
     {Program::Ids, nearest(PLACE, slice_of(IDS_FRAG), ID_FORMAT), POSITIONS},
@@ -135,13 +190,13 @@ constexpr Row ROWS[] = {
     {Program::Depth, nearest(PLACE, {}, NO_COLOR), POSITIONS},
     {Program::DepthCutout, nearest(SURFACE, slice_of(CUTOUT_FRAG), NO_COLOR), CUTOUT},
     {Program::Overdraw, tested(PLACE, slice_of(OVERDRAW_FRAG), NO_COLOR, VK_COMPARE_OP_ALWAYS), POSITIONS},
-    compute(Program::Classify, slice_of(CLASSIFY_COMP), OPTION_MULTISAMPLED),
+    compute(Program::Classify, slice_of(CLASSIFY_COMP), SAMPLES),
     compute(Program::PlanBins, slice_of(PLAN_BINS_COMP), 0),
-    compute(Program::Distances, slice_of(DISTANCES_COMP), OPTION_MULTISAMPLED | OPTION_GROUND),
-    compute(Program::Occlude, slice_of(OCCLUDE_COMP), OPTION_MULTISAMPLED),
+    compute(Program::Distances, slice_of(DISTANCES_COMP), SAMPLES | OPTION_GROUND),
+    compute(Program::Occlude, slice_of(OCCLUDE_COMP), SAMPLES),
     compute(Program::BlurOcclusion, slice_of(BLUR_OCCLUSION_COMP), 0),
     compute(Program::ClearGuides, slice_of(CLEAR_GUIDES_COMP), OPTION_GROUND),
-    {Program::Guide, {slice_of(GUIDE_COMP)}, {OPAQUE.features, OPAQUE.slots, OPAQUE.vertex, OPTION_MULTISAMPLED}},
+    {Program::Guide, {slice_of(GUIDE_COMP)}, {OPAQUE.features, OPAQUE.slots, OPAQUE.vertex, SAMPLES}},
     compute(Program::Trace, slice_of(TRACE_COMP), OPTION_LIGHTS | OPTION_INSTANCED),
     compute(Program::FilterTraced, slice_of(FILTER_TRACED_COMP), 0),
     {Program::Shade, {slice_of(SHADE_COMP)}, OPAQUE},
@@ -157,7 +212,8 @@ constexpr Row ROWS[] = {
     compute(Program::Backdrop, slice_of(BACKDROP_COMP), COMPOSITING),
     compute(Program::Refract, slice_of(REFRACT_COMP), 0),
     compute(Program::Meter, slice_of(METER_COMP), COMPOSITING),
-    compute(Program::Resolve, slice_of(RESOLVE_COMP), ~(OPTION_LIGHTS | OPTION_INSTANCED)),
+    compute(Program::Resolve, slice_of(RESOLVE_COMP),
+            ~(OPTION_LIGHTS | OPTION_LIGHT_GRID | OPTION_INSTANCED | OPTION_PYRAMID)),
 };
 
 struct Recipes {
@@ -180,7 +236,8 @@ constexpr BindingRun FRAME_BINDINGS[] = {
     {BIND_FRAME, 1, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, ALL_STAGES},
     {BIND_PICTURE, BIND_RADIANCE - BIND_PICTURE, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, VK_SHADER_STAGE_COMPUTE_BIT},
     {BIND_RADIANCE, BIND_DEPTH - BIND_RADIANCE, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, SHADING_STAGES},
-    {BIND_DEPTH, BIND_COUNT - BIND_DEPTH, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, SHADING_STAGES},
+    {BIND_DEPTH, BIND_SHADOW_TEXELS - BIND_DEPTH, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, SHADING_STAGES},
+    {BIND_SHADOW_TEXELS, 1, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, SHADING_STAGES},
 };
 constexpr BindingRun TEXTURE_BINDINGS[] = {{0, SLOT_COUNT, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, SHADING_STAGES}};
 constexpr BindingRun MATERIAL_BINDINGS[] = {{0, 1, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, SHADING_STAGES}};
@@ -217,7 +274,8 @@ PipelineKey program_key(Program program, Variant variant) {
     return {u32(program),
             {variant.features, variant.slots, variant.vertex, variant.options},
             topology,
-            variant.options & OPTION_MULTISAMPLED ? 4u : 1u};
+            variant.options & OPTION_MULTISAMPLED ? 4u : 1u,
+            program != Program::ShadowTexels && !(variant.options & OPTION_COMPUTED_SAMPLES)};
 }
 
 bool program_is_compute(Program program) { return ROWS[u32(program)].recipe.compute.count != 0; }

@@ -9,6 +9,7 @@ namespace vt {
 
 inline constexpr VkFormat ID_FORMAT = VK_FORMAT_R16G16B16A16_UNORM;
 inline constexpr VkFormat HDR_FORMAT = VK_FORMAT_R16G16B16A16_SFLOAT;
+inline constexpr VkFormat SHADOW_TEXEL_FORMAT = VK_FORMAT_R32_UINT;
 inline constexpr u32 SET_COUNT = 3;
 inline constexpr VkShaderStageFlags ALL_STAGES =
     VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT | VK_SHADER_STAGE_COMPUTE_BIT;
@@ -16,6 +17,19 @@ inline constexpr VkShaderStageFlags ALL_STAGES =
 enum class Program : u32 {
     Deform,
     Cull,
+    Number,
+    CullPieces,
+    CullClusters,
+    ClearSamples,
+    RasterSmall,
+    RasterLarge,
+    Pyramid,
+    Samples,
+    SamplesCutout,
+    ClearShadows,
+    ShadowSmall,
+    ShadowLarge,
+    ShadowTexels,
     Shadow,
     ShadowCutout,
     Ids,

@@ -5,7 +5,10 @@ namespace {
 
 constexpr VkImageUsageFlags COLOR_USAGE = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT;
 constexpr VkImageUsageFlags DEPTH_USAGE = VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT;
+constexpr VkImageUsageFlags TEXEL_USAGE = VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT;
 constexpr VkImageUsageFlags PICTURE_USAGE = VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
+
+constexpr u64 MIN_SLICES = 1 << 17, MAX_SLICES = 1 << 23; // of large triangles, in one round
 
 bool check_size(const Renderer& renderer, u32 width, u32 height, Error* error) {
     const VkPhysicalDeviceLimits& limits = renderer.device.adapter->properties.limits;
@@ -23,7 +26,8 @@ void release_shadow_maps(Device* device, ShadowMaps* maps) {
     }
     image_destroy(device, &maps->image);
     gpu_arena_release(device, &maps->memory, 0);
-    maps->contents = 0;
+    for (u64& contents : maps->contents) contents = 0;
+    maps->is_drawn = false;
 }
 
 void release_sized_parts(Device* device, Target* target) {
@@ -40,19 +44,24 @@ void release_sized_parts(Device* device, Target* target) {
     for (GpuBuffer* buffer : buffers) gpu_buffer_release(device, buffer);
     target->convergence = {};
     target->buffers = {};
+    target->history = {};
     target->layers_wanted = 0;
     target->has_picture = false;
 }
 
-bool prepare_shadow_maps(Device* device, ShadowMaps* maps, u32 size, u32 count, Error* error) {
-    if (count == 0 || maps->layers[count - 1]) return true;
+bool prepare_shadow_maps(Device* device, ShadowMaps* maps, u32 size, const TargetNeeds& needs, Error* error) {
+    const u32 count = needs.shadow_maps;
+    const VkFormat format = needs.computed_shadows ? SHADOW_TEXEL_FORMAT : DEPTH_FORMAT;
+    const ImageDesc& had = maps->image.desc;
+    if (count == 0 || (maps->image.view && had.format == format && had.layers >= count)) return true;
     release_shadow_maps(device, maps);
-    const ImageDesc desc = {DEPTH_FORMAT, size, size, DEPTH_USAGE, 1, count, 1, VK_IMAGE_VIEW_TYPE_2D_ARRAY};
-    if (!image_create(device, &maps->memory, desc, &maps->image, error)) return false;
-    for (u32 i = 0; i < count; i++) {
-        if (!image_layer_view(device, maps->image, i, &maps->layers[i], error)) return false;
-    }
-    return true;
+    const VkImageUsageFlags usage = needs.computed_shadows ? TEXEL_USAGE : DEPTH_USAGE;
+    const ImageDesc desc = {format, size, size, usage, 1, count, 1, VK_IMAGE_VIEW_TYPE_2D_ARRAY};
+    bool is_made = image_create(device, &maps->memory, desc, &maps->image, error);
+    for (u32 i = 0; is_made && !needs.computed_shadows && i < count; i++)
+        is_made = image_layer_view(device, maps->image, i, &maps->layers[i], error);
+    if (!is_made) release_shadow_maps(device, maps);
+    return is_made;
 }
 
 bool prepare_images(Device* device, Target* target, const TargetNeeds& needs, Error* error) {
@@ -72,13 +81,15 @@ bool prepare_images(Device* device, Target* target, const TargetNeeds& needs, Er
                                 1,
                                 VK_IMAGE_VIEW_TYPE_2D_ARRAY};
     return prepare(true, &target->picture, {VK_FORMAT_R8G8B8A8_UNORM, width, height, PICTURE_USAGE}) &&
-           prepare(true, &target->depth, {DEPTH_FORMAT, width, height, DEPTH_USAGE, 1, 1, target->samples}) &&
-           prepare(needs.ids, &target->ids, {ID_FORMAT, width, height, COLOR_USAGE, 1, 1, target->samples}) &&
+           prepare(!needs.computed_samples, &target->depth,
+                   {DEPTH_FORMAT, width, height, DEPTH_USAGE, 1, 1, target->samples}) &&
+           prepare(needs.ids && !needs.computed_samples, &target->ids,
+                   {ID_FORMAT, width, height, COLOR_USAGE, 1, 1, target->samples}) &&
            prepare(needs.forward, &target->forward, {HDR_FORMAT, width, height, COLOR_USAGE, 1, 1, target->samples}) &&
            prepare(needs.backdrop, &target->backdrop, backdrop) &&
            (!needs.backdrop || target->backdrop_top ||
             image_top_view(device, target->backdrop, &target->backdrop_top, error)) &&
-           prepare_shadow_maps(device, &target->shadows, target_shadow_map_size(*target), needs.shadow_maps, error);
+           prepare_shadow_maps(device, &target->shadows, target_shadow_map_size(*target), needs, error);
 }
 
 bool prepare_layers(Device* device, Target* target, const TargetNeeds& needs, Error* error) {
@@ -94,11 +105,19 @@ bool prepare_buffers(Device* device, Target* target, const TargetNeeds& needs, E
     };
     const u64 pixels = target_pixels(*target);
     const u64 half_pixels = u64(div_ceil(target->width, 2u)) * div_ceil(target->height, 2u);
+    const u64 samples = pixels * target->samples;
+    const u64 slices = align_up<u64>(clamp(samples / 8, MIN_SLICES, MAX_SLICES), GROUP);
+    const bool computes = needs.computed_samples || needs.computed_shadows;
     TargetBuffers& buffers = target->buffers;
     return prepare(true, &buffers.counters, sizeof(Counters)) &&
-           prepare(needs.ids, &buffers.fragments, pixels * target->samples * sizeof(u32)) &&
+           prepare(computes, &buffers.rounds, (ROUND_SHADOWS + MAX_SHADOW_MAPS) * sizeof(RasterRound)) &&
+           prepare(computes, &buffers.slices, slices * 2 * sizeof(u32)) &&
+           prepare(needs.computed_samples, &buffers.samples,
+                   align_up<u64>(samples, SAMPLES_CLEARED_BY_A_GROUP) * sizeof(u64)) &&
+           prepare(needs.pyramid, &buffers.pyramid, pyramid_level_start(*target, PYRAMID_LEVELS) * sizeof(f32)) &&
+           prepare(needs.ids, &buffers.fragments, samples * sizeof(u32)) &&
            prepare(needs.ids, &buffers.owners, pixels * sizeof(u32)) &&
-           prepare(needs.colors, &buffers.colors, pixels * target->samples * 4 * sizeof(u16)) &&
+           prepare(needs.colors, &buffers.colors, samples * 4 * sizeof(u16)) &&
            prepare(needs.occlusion, &buffers.distances, half_pixels * sizeof(f32)) &&
            prepare(needs.occlusion, &buffers.raw_occlusion, half_pixels * sizeof(u32)) &&
            prepare(needs.occlusion, &buffers.occlusion, half_pixels * sizeof(u32)) &&
@@ -161,6 +180,12 @@ void target_drop_layers(Renderer* renderer, Target* target) {
 }
 
 u32 target_shadow_map_size(const Target& target) { return max(target.width, target.height) <= 512 ? 1024 : 2048; }
+
+u32 pyramid_level_start(const Target& target, u32 level) {
+    u32 start = 0;
+    for (u32 i = 0; i < level; i++) start += pyramid_side(target.width, i) * pyramid_side(target.height, i);
+    return start;
+}
 
 bool target_read(Renderer* renderer, Target* target, const u8** rgba, Error* error) {
     Device* device = &renderer->device;

@@ -13,9 +13,10 @@ inline constexpr u64 MAX_LAYERS = (2 * GIB - MIB) / sizeof(Layer); // shaders fi
 
 struct ShadowMaps {
     GpuArena memory;
-    Image image;
-    VkImageView layers[MAX_SHADOW_MAPS];
-    u64 contents; // a hash of all that went into them, or 0
+    Image image;                         // of depths or, for the compute rasteriser, of their bits
+    VkImageView layers[MAX_SHADOW_MAPS]; // for the hardware
+    u64 contents[MAX_SHADOW_MAPS];       // a hash of all that went into each, or 0
+    bool is_drawn;
 };
 
 // shaders/shared/frame.h says what these hold.
@@ -29,6 +30,17 @@ struct TargetBuffers {
     GpuSpan occlusion;
     GpuSpan layer_heads;
     GpuSpan hidden_glass;
+    GpuSpan rounds;
+    GpuSpan slices;
+    GpuSpan samples;
+    GpuSpan pyramid;
+};
+
+// The last view that the compute rasteriser drew here, which says what is likely to be hidden in the next.
+struct DepthHistory {
+    u64 scene; // its serial, or 0
+    Mat4 view_projection;
+    bool has_pyramid; // else the depths are only in the samples
 };
 
 enum class StepKind : u32 {
@@ -64,6 +76,7 @@ struct Target {
 
     GpuArena buffer_memory;
     TargetBuffers buffers;
+    DepthHistory history;
     GpuBuffer layers;
     GpuBuffer refractions;
     u64 layers_wanted;
@@ -85,6 +98,9 @@ void target_destroy(Renderer* renderer, Target* target);
 
 // What a frame is about to use.
 struct TargetNeeds {
+    bool computed_samples; // in place of the depth and id attachments
+    bool computed_shadows;
+    bool pyramid;
     bool ids;
     bool colors;
     bool forward;
@@ -103,6 +119,9 @@ void target_drop_layers(Renderer* renderer, Target* target);
 
 inline bool target_is_converged(const Target& target) { return target.has_picture && !target.convergence.is_pending; }
 u32 target_shadow_map_size(const Target& target);
+// In texels. The levels lie one after the other.
+inline u32 pyramid_side(u32 pixels, u32 level) { return div_ceil(pixels, 4u << 2 * level); }
+u32 pyramid_level_start(const Target& target, u32 level);
 inline u64 target_pixels(const Target& target) { return u64(target.width) * target.height; }
 
 // Waits for the picture. The bytes last until the target is next read, resized or destroyed.

@@ -67,6 +67,11 @@ vt_environment shared_environment(const std::string& source) {
     return environment;
 }
 
+vt_raster raster_under_test() {
+    const char* name = getenv("VITRINE_TEST_RASTER");
+    return !name ? VT_RASTER_AUTO : std::string(name) == "compute" ? VT_RASTER_COMPUTE : VT_RASTER_HARDWARE;
+}
+
 f64 srgb_encode(f64 linear) {
     const f64 value = std::clamp(linear, 0.0, 1.0);
     return 255 * (value <= 0.0031308 ? 12.92 * value : 1.055 * pow(value, 1 / 2.4) - 0.055);
@@ -184,6 +189,13 @@ Exhibit& Exhibit::animate(i32 animation, f64 seconds) {
     vt_error error;
     check(vt_scene_animate(shared_context(), scene, animation, seconds, &error), error);
     return *this;
+}
+
+vt_frame_stats Exhibit::stats() const {
+    vt_frame_stats stats = {sizeof stats};
+    vt_error error;
+    check(vt_context_stats(shared_context(), &stats, &error), error);
+    return stats;
 }
 
 Picture Exhibit::draw(const Shot& shot) {

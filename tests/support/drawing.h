@@ -26,6 +26,9 @@ struct SightLine {
     DVec3 direction; // of unit length
 };
 
+// VITRINE_TEST_RASTER=compute or hardware sets the rasteriser of every shot. The render suite is run with each.
+vt_raster raster_under_test();
+
 // Starts as an orthographic view of x and y from -1 to 1, from +Z, with no light and a linear tone map.
 struct Shot {
     u32 width = 64, height = 64, samples = 4;
@@ -33,7 +36,7 @@ struct Shot {
     bool is_framed = false; // by the library, in place of `camera`
     std::string environment = "none";
     vt_render_desc desc = {
-        .struct_size = sizeof desc, .sun = VT_SUN_OFF, .tonemap = VT_TONEMAP_LINEAR, .shading = VT_SHADING_COMPUTE};
+        .struct_size = sizeof desc, .sun = VT_SUN_OFF, .tonemap = VT_TONEMAP_LINEAR, .shading = VT_SHADING_COMPUTE, .raster = raster_under_test()};
 
     Shot() { orthographic({0, 0, 10}, {}, 1); }
     Shot& perspective(DVec3 eye, DVec3 target, f64 fov = 40);
@@ -82,6 +85,8 @@ struct Exhibit {
     // Draws into the last picture's target while the size is the same, as a viewer does. When VITRINE_TEST_PICTURES
     // names a folder, the picture is also written there.
     Picture draw(const Shot& shot = {});
+
+    vt_frame_stats stats() const; // of the last picture
 
     vt_target target = {};
     Shot target_shot;

@@ -1,0 +1,3 @@
+#version 460
+#define SHADOW_MAP
+#include "raster_large.glsl"
