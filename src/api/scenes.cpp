@@ -126,7 +126,7 @@ vt_result vt_scene_create(vt_context* context, const vt_scene_desc* given, vt_sc
 void vt_scene_release(vt_context* context, vt_scene scene) {
     const SceneEntry* entry = context ? handle_find(context->scenes, scene.id) : nullptr;
     if (!entry) return;
-    scene_destroy(&context->renderer, entry->scene);
+    load_destroy_scene(entry->model, entry->scene);
     load_release(entry->model);
     handle_remove(&context->scenes, scene.id);
 }

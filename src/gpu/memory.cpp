@@ -114,10 +114,21 @@ GpuBlock* block_acquire(Device* device, MemoryKind kind, u64 size, u32 allowed_t
     return block_create(device, kind, size, allowed_types, nullptr, error);
 }
 
+// Not under the spare blocks' lock: freeing can take milliseconds, and a frame may want a block meanwhile.
+void free_blocks(Device* device, GpuBlock* blocks) {
+    while (GpuBlock* block = blocks) {
+        blocks = block->next;
+        device_wait(device, block->ticket, nullptr);
+        gpu_block_free(device, block);
+    }
+}
+
 // Keeps the most recent spare blocks, and frees the rest as the GPU finishes with them.
 void recycle_blocks(Device* device, GpuBlock* blocks, u64 ticket) {
     if (!blocks) return;
     const u64 finished = device_finished_ticket(device);
+    GpuBlock* surplus = nullptr;
+    defer { free_blocks(device, surplus); };
     const ScopedLock lock(&device->spare_mutex);
     while (GpuBlock* block = blocks) {
         blocks = block->next;
@@ -129,8 +140,8 @@ void recycle_blocks(Device* device, GpuBlock* blocks, u64 ticket) {
     for (GpuBlock** link = &device->spare_blocks; *link;) {
         GpuBlock* block = *link;
         if (kept + block->size > MAX_SPARE_BYTES && block->ticket <= finished) {
-            *link = block->next;
-            gpu_block_free(device, block);
+            *link = std::exchange(block->next, surplus);
+            surplus = block;
         } else {
             kept += block->size;
             link = &block->next;
@@ -213,12 +224,10 @@ void gpu_block_free(Device* device, GpuBlock* block) {
 }
 
 void gpu_free_spare_blocks(Device* device) {
-    const ScopedLock lock(&device->spare_mutex);
-    while (GpuBlock* block = device->spare_blocks) {
-        device->spare_blocks = block->next;
-        device_wait(device, block->ticket, nullptr);
-        gpu_block_free(device, block);
-    }
+    mutex_lock(&device->spare_mutex);
+    GpuBlock* blocks = std::exchange(device->spare_blocks, nullptr);
+    mutex_unlock(&device->spare_mutex);
+    free_blocks(device, blocks);
 }
 
 bool gpu_buffer_reserve(Device* device, GpuBuffer* buffer, u64 size, Error* error) {

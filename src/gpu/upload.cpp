@@ -8,6 +8,17 @@ namespace {
 constexpr usize COPY_GRAIN = 256 * KIB;
 constexpr usize PIECE_ALIGNMENT = 64;
 
+struct Turn {
+    Uploader* uploader;
+
+    explicit Turn(Uploader* wanted) : uploader(wanted) {
+        const ScopedLock next(&uploader->turnstile);
+        mutex_lock(&uploader->mutex);
+    }
+    Turn(const Turn&) = delete;
+    ~Turn() { mutex_unlock(&uploader->mutex); }
+};
+
 UploadBatch* current_batch(Uploader* uploader) { return &uploader->batches[uploader->submitted % UPLOAD_BATCHES]; }
 
 // One piece fills one batch at the most, so that the CPU fills the next while the GPU copies.
@@ -56,8 +67,8 @@ bool stage(Uploader* uploader, Bytes piece, Staged* staged, Error* error) {
 
     const usize offset = ring_offset(&uploader->ring, uploader->ring.committed);
     u8* destination = uploader->staging.mapped + offset;
-    parallel_for(uploader->pool, Priority::Normal, piece.count, COPY_GRAIN,
-                 [&](usize begin, usize end) { memcpy(destination + begin, piece.data + begin, end - begin); });
+    auto copy = [&](usize begin, usize end) { memcpy(destination + begin, piece.data + begin, end - begin); };
+    parallel_for(uploader->pool, Priority::Normal, piece.count, COPY_GRAIN, copy, LoopEnd::Wait);
     ring_commit(&uploader->ring, size);
     uploader->recorded_bytes += size;
     staged->offset = uploader->staging.offset + offset;
@@ -65,6 +76,7 @@ bool stage(Uploader* uploader, Bytes piece, Staged* staged, Error* error) {
 }
 
 bool transition(Uploader* uploader, const Image& image, VkImageLayout from, VkImageLayout to, Error* error) {
+    const Turn turn(uploader);
     VkCommandBuffer commands = record(uploader, error);
     if (commands) image_transition(*uploader->device, commands, image, from, to);
     return commands != nullptr;
@@ -79,6 +91,7 @@ bool upload_layer(Uploader* uploader, const Image& image, u32 level, u32 layer, 
     const u32 rows_at_once = u32(piece_limit(*uploader) / row_size);
     for (u32 row = 0; row < height; row += rows_at_once) {
         const u32 rows = min(rows_at_once, height - row);
+        const Turn turn(uploader);
         Staged staged;
         if (!stage(uploader, texels.sub(row * row_size, rows * row_size), &staged, error)) return false;
         const VkBufferImageCopy region = {.bufferOffset = staged.offset,
@@ -94,7 +107,6 @@ bool upload_layer(Uploader* uploader, const Image& image, u32 level, u32 layer, 
 
 bool upload_levels(Uploader* uploader, const Image& image, u32 texel_size, bool is_padded, const u8* texels,
                    Error* error) {
-    const ScopedLock lock(&uploader->mutex);
     const TraceSpan span(pool_trace(uploader->pool), "upload an image");
     if (!transition(uploader, image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, error))
         return false;
@@ -135,10 +147,10 @@ void uploader_destroy(Uploader* uploader) {
 
 bool upload_buffer(Uploader* uploader, const GpuSpan& destination, Bytes source, Error* error) {
     VT_ASSERT(source.count <= destination.size);
-    const ScopedLock lock(&uploader->mutex);
     const TraceSpan span(pool_trace(uploader->pool), "upload a buffer");
     for (usize done = 0; done < source.count;) {
         const Bytes piece = source.sub(done, min(piece_limit(*uploader), source.count - done));
+        const Turn turn(uploader);
         Staged staged;
         if (!stage(uploader, piece, &staged, error)) return false;
         const VkBufferCopy region = {staged.offset, destination.offset + done, piece.count};
@@ -157,12 +169,11 @@ bool upload_texture(Uploader* uploader, const Image& image, const u8* chain, Err
 }
 
 bool upload_nothing(Uploader* uploader, const Image& image, Error* error) {
-    const ScopedLock lock(&uploader->mutex);
     return transition(uploader, image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_READ_ONLY_OPTIMAL, error);
 }
 
 bool upload_flush(Uploader* uploader, Error* error) {
-    const ScopedLock lock(&uploader->mutex);
+    const Turn turn(uploader);
     return submit(uploader, error);
 }
 

@@ -20,7 +20,9 @@ struct UploadBatch {
 struct Uploader {
     Device* device;
     Pool* pool;
+    // Held for one piece at a time. Whoever is next holds the turnstile, so that a long upload cannot keep it waiting.
     Mutex mutex;
+    Mutex turnstile;
     Ring ring;
     // The ring's own pages, both mappings. A device that cannot import them gets mapped memory of its own, at the same
     // offsets, and the ring then only keeps the cursors.
@@ -38,8 +40,8 @@ struct Uploader {
 [[nodiscard]] bool uploader_create(Uploader* uploader, Device* device, Pool* pool, usize ring_size, Error* error);
 void uploader_destroy(Uploader* uploader);
 
-// Any thread may send, and the source may be freed on return. All that is submitted to the device after upload_flush
-// sees the data.
+// Any thread may send, in turns of one piece, and the source may be freed on return. All that is submitted to the
+// device after upload_flush sees the data.
 [[nodiscard]] bool upload_buffer(Uploader* uploader, const GpuSpan& destination, Bytes source, Error* error);
 // `texels` holds each level in turn, largest first, and in each level every layer. The image is left ready to sample.
 [[nodiscard]] bool upload_image(Uploader* uploader, const Image& image, u32 texel_size, const u8* texels, Error* error);

@@ -340,7 +340,7 @@ static u32 claim_place(Lane* lane) {
     return NONE;
 }
 
-void pool_run_loop(Pool* pool, Priority priority, usize count, usize grain, LoopBody body) {
+void pool_run_loop(Pool* pool, Priority priority, usize count, usize grain, LoopBody body, LoopEnd at_end) {
     grain = max<usize>(grain, 1);
     const usize chunk_count = div_ceil(count, grain);
     const u32 participants = u32(min<usize>(pool_thread_count(pool), chunk_count));
@@ -360,11 +360,14 @@ void pool_run_loop(Pool* pool, Priority priority, usize count, usize grain, Loop
     announce_work(pool, min(participants - 1, 2u));
 
     while (run_next_chunk(loop)) continue;
-    // The last chunks may have loops of their own, so help with loops. A job could take much longer than the wait.
-    help_until(pool, {min(priority, Priority::Normal), false, nullptr}, [&] {
+    auto done = [&] {
         u32 seats = loop->seats.load();
         return seats == 0 || (seats < SEAT_TAKEN && loop->seats.compare_exchange_strong(seats, 0));
-    });
+    };
+    // The last chunks may have loops of their own, so help with loops. A job could take much longer than the wait.
+    const Priority lowest = current_worker(pool) ? min(priority, Priority::Normal) : Priority::High;
+    if (at_end == LoopEnd::Help) help_until(pool, {lowest, false, nullptr}, done);
+    while (!spin_until(done)) signal_sleep_unless(&pool->waiters, done);
     lane->posted &= ~(u64(1) << place);
 }
 

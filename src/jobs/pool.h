@@ -37,6 +37,10 @@ struct LoopBody {
     const void* closure;
 };
 
+// What a loop's caller does while others finish its last chunks. A thread that is not one of the pool's may be the one
+// that draws, so it helps only with High loops.
+enum class LoopEnd : u32 { Help, Wait };
+
 constexpr u32 POOL_MAX_THREADS = 1024;
 
 // Starts that many workers; 0 means one for each processor. Null on failure.
@@ -53,7 +57,7 @@ u32 pool_current_worker(const Pool* pool);
 // The untyped halves of the templates below.
 void pool_submit_job(Pool* pool, Priority priority, const Job& job);
 void pool_submit_private_job(Pool* pool, u32 index, const Job& job);
-void pool_run_loop(Pool* pool, Priority priority, usize count, usize grain, LoopBody body);
+void pool_run_loop(Pool* pool, Priority priority, usize count, usize grain, LoopBody body, LoopEnd at_end);
 
 template <typename T>
 Job job_make(void (*function)(T*), T* argument, JobCounter* counter) {
@@ -86,11 +90,12 @@ void pool_wait(Pool* pool, JobCounter* counter, Priority priority);
 // Calls body(begin, end) on disjoint ranges that cover [0, count), and returns when all are done. Every range starts at
 // a multiple of `grain` and is that long, but for the last, on any number of threads: begin / grain numbers it.
 // The caller takes part, joined by up to pool_thread_count - 1 threads that are free; it never waits for a busy one.
-// Loops may nest, and allocate nothing.
+// Loops may nest, and allocate nothing. With LoopEnd::Wait the caller runs nothing else, and so may hold a lock.
 template <typename Body>
-void parallel_for(Pool* pool, Priority priority, usize count, usize grain, const Body& body) {
+void parallel_for(Pool* pool, Priority priority, usize count, usize grain, const Body& body,
+                  LoopEnd at_end = LoopEnd::Help) {
     auto call = [](const void* closure, usize begin, usize end) { (*static_cast<const Body*>(closure))(begin, end); };
-    pool_run_loop(pool, priority, count, grain, {call, &body});
+    pool_run_loop(pool, priority, count, grain, {call, &body}, at_end);
 }
 
 } // namespace vt

@@ -43,6 +43,14 @@ void drop_reference(Load* load) {
     if (--load->references == 0) pool_submit_private(worker->pool, load->worker, free_load, load, &worker->jobs);
 }
 
+// Lies in its scene's arena.
+struct Disposal {
+    Renderer* renderer;
+    Scene* scene;
+};
+
+void dispose(Disposal* disposal) { scene_destroy(disposal->renderer, disposal->scene); }
+
 void store_and_drop(Load* load) {
     store_asset(load);
     drop_reference(load);
@@ -227,6 +235,14 @@ Scene* load_make_scene(Load* load, SceneChoice choice, Error* error) {
     if (!scene) scene = build_scene(load, choice, error);
     if (!scene) error_prefix(error, "%s: ", load->path);
     return scene;
+}
+
+void load_destroy_scene(Load* load, Scene* scene) {
+    AssetWorker* worker = load->owner;
+    auto* disposal = arena_push<Disposal>(&scene->arena);
+    if (!disposal) return scene_destroy(worker->renderer, scene);
+    *disposal = {worker->renderer, scene};
+    pool_submit_private(worker->pool, load->worker, dispose, disposal, &worker->jobs);
 }
 
 } // namespace vt

@@ -158,11 +158,11 @@ Slice<const Primitive> placement_primitives(const Pose& pose, usize placement) {
 
 void visit_placement(Search* search, u32 placement) {
     const Slice<const Primitive> primitives = placement_primitives(search->pose, placement);
-    parallel_for(search->pool, Priority::Normal, primitives.count, 1, [&](usize index, usize) {
+    parallel_for(search->pool, Priority::High, primitives.count, 1, [&](usize index, usize) {
         const Primitive& primitive = primitives[index];
         const Poser poser = poser_make(search->pose, placement, primitive);
         const u32* indices = search->pose.model->geometry.data + primitive.indices;
-        parallel_for(search->pool, Priority::Normal, primitive.index_count, INDEX_GRAIN, [&](usize begin, usize end) {
+        parallel_for(search->pool, Priority::High, primitive.index_count, INDEX_GRAIN, [&](usize begin, usize end) {
             Reach reach = reach_none();
             reach_indices(poser, {indices + begin, end - begin}, search->directions, &reach);
             reach_share(&search->found, reach);
@@ -185,7 +185,7 @@ u64 seed_key(f32 reach, u32 placement) {
 void visit_seeds(Search* search) {
     const Slice<const Aabb> boxes = search->pose.boxes;
     std::atomic<u64> keys[MAX_REACH_DIRECTIONS] = {};
-    parallel_for(search->pool, Priority::Normal, boxes.count, PLACEMENT_GRAIN, [&](usize begin, usize end) {
+    parallel_for(search->pool, Priority::High, boxes.count, PLACEMENT_GRAIN, [&](usize begin, usize end) {
         for (usize group = 0; group < search->directions.groups; group++) {
             f32x4 best = f32x4_splat(-INFINITY);
             i32x4 owner = i32x4_splat(-1);
@@ -204,7 +204,7 @@ void visit_seeds(Search* search) {
     });
     for (const std::atomic<u64>& key : keys)
         if (key != 0 && !is_seed(*search, u32(key))) search->seeds[search->seed_count++] = u32(key);
-    parallel_for(search->pool, Priority::Normal, search->seed_count, 1,
+    parallel_for(search->pool, Priority::High, search->seed_count, 1,
                  [&](usize seed, usize) { visit_placement(search, search->seeds[seed]); });
     for (u32 i = 0; i < MAX_REACH_DIRECTIONS; i++) search->seeded.along[i] = search->found.along[i];
 }
@@ -224,7 +224,7 @@ f32 placement_excess(const Search& search, usize placement) {
 
 f32 affordable_tolerance(const Search& search, f32 size) {
     std::atomic<u64> work[TOLERANCE_COUNT] = {};
-    parallel_for(search.pool, Priority::Normal, search.pose.boxes.count, PLACEMENT_GRAIN, [&](usize begin, usize end) {
+    parallel_for(search.pool, Priority::High, search.pose.boxes.count, PLACEMENT_GRAIN, [&](usize begin, usize end) {
         u64 part[TOLERANCE_COUNT] = {};
         for (usize at = begin; at < end; at++) {
             const f32 excess = placement_excess(search, at);
@@ -244,7 +244,7 @@ f32 affordable_tolerance(const Search& search, f32 size) {
 void visit_rest(Search* search, f32 rounding, f32 tolerance) {
     const Slice<const Aabb> boxes = search->pose.boxes;
     const usize grain = clamp<usize>(boxes.count / 256, 1, PLACEMENT_GRAIN);
-    parallel_for(search->pool, Priority::Normal, boxes.count, grain, [&](usize begin, usize end) {
+    parallel_for(search->pool, Priority::High, boxes.count, grain, [&](usize begin, usize end) {
         Reach reach = reach_none();
         for (usize at = begin; at < end; at++) {
             const f32 excess = placement_excess(*search, at);

@@ -1,4 +1,5 @@
 // Exact answers about a pose, from its vertices morphed and skinned on the CPU. Pose::bounds is the cheap estimate.
+// A frame waits for these, so they run at its priority.
 #pragma once
 
 #include "scene/pose.h"

@@ -303,6 +303,38 @@ TEST(Pool, AWorkerTakesTheMostUrgentFirst) {
     pool_destroy(pool);
 }
 
+// Whether a loop's caller, while a worker holds up the loop's end, runs a chunk of a load's loop.
+bool caller_is_drawn_into_a_load(bool is_worker, LoopEnd at_end) {
+    Pool* pool = pool_create(3);
+    std::atomic<bool> is_drawn_in = false;
+    auto call_loop = [&] {
+        const std::thread::id caller = std::this_thread::get_id();
+        Event joined = {};
+        auto hold_up = [&](usize, usize) {
+            if (std::this_thread::get_id() == caller) return void(event_wait(&joined));
+            event_set(&joined);
+            parallel_for(pool, Priority::Normal, 200, 1, [&](usize, usize) {
+                if (std::this_thread::get_id() == caller) is_drawn_in = true;
+                if (!is_drawn_in) clock_sleep_ns(1000000);
+            });
+        };
+        parallel_for(pool, Priority::Normal, 2, 1, hold_up, at_end);
+    };
+    JobCounter counter = {};
+    if (is_worker)
+        submit(pool, Priority::Background, &call_loop, &counter);
+    else
+        call_loop();
+    await([&] { return job_counter_done(&counter); });
+    pool_destroy(pool);
+    return is_drawn_in;
+}
+
+TEST(Pool, NeitherTheThreadThatDrawsNorOneThatHoldsALockHelpsWithALoad) {
+    EXPECT_FALSE(caller_is_drawn_into_a_load(false, LoopEnd::Help));
+    EXPECT_FALSE(caller_is_drawn_into_a_load(true, LoopEnd::Wait));
+}
+
 TEST(Pool, CreationAndIdentity) {
     Error error;
     EXPECT_EQ(pool_create(POOL_MAX_THREADS + 1, &error), nullptr);
