@@ -19,12 +19,12 @@ DVec3 round_center(const Aabb& box) {
 void settle_at_rest(Pose* pose, Pool* pool) {
     constexpr u32 ROUNDS = 3;
     rig_plan_everything(pose);
-    rig_update(pose, 0, pool);
+    rig_update(pose, 0, pool, Priority::Normal);
     for (u32 round = 0; round < ROUNDS; round++) {
         const DVec3 shift = round_center(pose->bounds);
         if (shift == DVec3{}) break;
         pose->origin += shift;
-        rig_update(pose, 0, pool);
+        rig_update(pose, 0, pool, Priority::Normal);
     }
 }
 
@@ -57,7 +57,7 @@ void pose_animate(Pose* pose, u32 animation, f32 time, Pool* pool) {
     const PoseMoment previous = std::exchange(pose->rig->moment, {animation, time});
     if (animation == previous.animation && time == previous.time) return;
     if (animation != previous.animation || !pose->rig->plan.lasting) rig_plan(pose, animation, previous.animation);
-    rig_update(pose, time, pool);
+    rig_update(pose, time, pool, Priority::High);
 }
 
 PoseMoment pose_moment(const Pose& pose) { return pose.rig->moment; }

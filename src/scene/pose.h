@@ -37,6 +37,13 @@ struct PosedCamera {
     DAffine world; // into the file's space
 };
 
+// The parts of one of a pose's tables that the present animation can move. A copy of the table that was taken at
+// version `since` or later is up to date everywhere else.
+struct MovingRuns {
+    u64 since;
+    Slice<Range> runs; // in order; two that would lie close together are one
+};
+
 struct Rig;
 
 // The slices never move, and only `lights` changes its length. A vertex is at
@@ -67,6 +74,11 @@ struct Pose {
     u64 material_version;
     u64 light_version;
 
+    MovingRuns moving_placements; // transforms and boxes
+    MovingRuns moving_joints;
+    MovingRuns moving_weights;
+    MovingRuns moving_materials; // by material_version
+
     Rig* rig;
 };
 
@@ -75,7 +87,8 @@ Pose* pose_create(Arena* arena, const Model& model, u32 scene, Pool* pool, Error
 
 // `animation` is an index, ANIMATION_ALL or ANIMATION_NONE. Time is clamped to the animation's range, and whatever only
 // the previous animation moved goes back to rest. When several channels move one thing, the last in the file wins.
-// Allocates nothing, and gives the same result on any number of threads.
+// Allocates nothing, and gives the same result on any number of threads. Choosing another animation goes through all
+// the nodes; playing one costs in proportion to what it moves.
 void pose_animate(Pose* pose, u32 animation, f32 time, Pool* pool);
 
 // What pose_animate was last given, with the time clamped.

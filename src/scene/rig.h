@@ -8,8 +8,10 @@ namespace vt {
 
 // Nodes in one piece of parallel work, and the largest subtree that one thread takes whole.
 inline constexpr u32 RIG_NODE_GRAIN = 512;
-inline constexpr u32 RIG_PLACEMENT_GRAIN = 64;
+inline constexpr u32 RIG_MIN_PLACEMENT_GRAIN = 16;
 inline constexpr u32 RIG_LOOKAHEAD = 24; // nodes
+// Copying this many elements that have not changed costs about as much as starting another copy.
+inline constexpr u32 RIG_RUN_GAP = 32;
 
 struct RigNode {
     // These two repeat the model's, whose nodes can be too many to go through more than once.
@@ -18,6 +20,7 @@ struct RigNode {
     u32 subtree;      // its size, this node included
     u32 first_weight; // into Rig::weights, or NONE
     u32 skin;         // into Rig::skins, or NONE
+    u32 batch;        // into Plan::batches; NONE unless it moves in a branch
     bool is_plain;    // it has no skin, light, camera, copies or morph weights
     bool in_scene;
     bool hidden; // by itself or by an ancestor
@@ -27,6 +30,11 @@ struct RigNode {
 struct RigSkin {
     Range joints; // of Model::joints
     u32 first_joint;
+    u32 next_in_batch; // or NONE
+    // The first mesh without morph targets that uses the skin, or NONE, and its box. That is found while the joints are
+    // in the cache, and once for all the placements that share it.
+    u32 mesh;
+    Aabb box;
     bool mirrored;
     bool moving;
 };
@@ -59,6 +67,15 @@ struct PlacementSummary {
 // Indices, in storage that is large enough for any plan.
 using PlanList = Slice<u32>;
 
+// Whole subtrees, and the skins that need no other batch's nodes. One thread takes a skeleton from its keys to its box,
+// and a crowd needs the pool woken only once.
+struct NodeBatch {
+    Range nodes;    // of Plan::branches
+    u32 first_skin; // of a list through RigSkin::next_in_batch, or NONE
+    u32 last_skin;
+    u64 joint_count;
+};
+
 struct Plan {
     Slice<Target> targets; // the storage of the next five
     Target* transforms;    // by node; visibility too
@@ -72,15 +89,18 @@ struct Plan {
     // which are gathered into batches that do not depend on each other.
     PlanList trunk;
     PlanList branches;
-    PlanList batch_ends; // into `branches`
+    Slice<NodeBatch> batches;
 
     PlanList morphing_nodes;
-    PlanList moving_skins;
+    PlanList loose_skins; // the moving ones that are in no batch
     PlanList moving_placements;
+    u32 placement_grain;
     PlanList moving_materials;
     bool lights_move;
     bool cameras_move;
     PlacementSummary still; // of the placements that do not move
+
+    TimeRange times; // of the animation
 
     bool lasting; // false when it also lists what has to be put to rest, which is needed only once
 };
@@ -118,7 +138,7 @@ void rig_plan(Pose* pose, u32 animation, u32 previous);
 // Plans to put everything to rest.
 void rig_plan_everything(Pose* pose);
 
-void rig_update(Pose* pose, f32 time, Pool* pool);
+void rig_update(Pose* pose, f32 time, Pool* pool, Priority priority);
 
 // For a pass over all of a model's nodes. The hardware's prefetcher stops at the end of each page. GCC drops a
 // call that only prefetches, unless it is inlined first.

@@ -117,10 +117,12 @@ Totals assign_runs(Rig* rig, const Model& model, u32* skin_runs, u64* mesh_place
             if (skin_runs[node.skin] == NONE) {
                 const Range joints = model.skins[node.skin].joints;
                 skin_runs[node.skin] = u32(rig->skins.count);
-                rig->skins.data[rig->skins.count++] = {joints, u32(totals.joints)};
+                rig->skins.data[rig->skins.count++] = {joints, u32(totals.joints), NONE, NONE};
                 totals.joints += joints.count;
             }
             state.skin = skin_runs[node.skin];
+            RigSkin& skin = rig->skins[state.skin];
+            if (skin.mesh == NONE && model.meshes[node.mesh].target_count == 0) skin.mesh = node.mesh;
         }
         if (const u32 target_count = model.meshes[node.mesh].target_count) {
             state.first_weight = u32(totals.weights);
@@ -145,13 +147,17 @@ void allocate_outputs(Pose* pose, const Totals& totals, Allocator* allocator) {
     allocate(allocator, &rig->transforms, totals.placements);
     allocate(allocator, &rig->boxes, totals.placements);
     allocate(allocator, &rig->copies, totals.placements);
-    allocate(allocator, &rig->summaries, div_ceil(totals.placements, RIG_PLACEMENT_GRAIN));
+    allocate(allocator, &rig->summaries, div_ceil(totals.placements, RIG_MIN_PLACEMENT_GRAIN));
     allocate(allocator, &rig->joints, totals.joints);
     allocate(allocator, &rig->weights, totals.weights);
     allocate(allocator, &rig->next_weights, totals.weights);
     allocate(allocator, &rig->lights, totals.lights);
     allocate(allocator, &rig->light_nodes.data, totals.lights);
     allocate(allocator, &rig->cameras, totals.cameras);
+    allocate(allocator, &pose->moving_placements.runs.data, totals.placements / RIG_RUN_GAP + 1);
+    allocate(allocator, &pose->moving_joints.runs.data, totals.joints / RIG_RUN_GAP + 1);
+    allocate(allocator, &pose->moving_weights.runs.data, totals.weights / RIG_RUN_GAP + 1);
+    allocate(allocator, &pose->moving_materials.runs.data, model.materials.count / RIG_RUN_GAP + 1);
     if (any_material_moves(model)) allocate(allocator, &rig->materials, model.materials.count);
 
     pose->transforms = {rig->transforms, totals.placements};
@@ -172,9 +178,9 @@ void allocate_plan(Plan* plan, const Model& model, const Totals& totals, Allocat
     allocate(allocator, &plan->links, links);
     allocate(allocator, &plan->trunk.data, nodes);
     allocate(allocator, &plan->branches.data, nodes);
-    allocate(allocator, &plan->batch_ends.data, nodes / RIG_NODE_GRAIN + 1);
+    allocate(allocator, &plan->batches.data, nodes / RIG_NODE_GRAIN + 1);
     allocate(allocator, &plan->morphing_nodes.data, nodes);
-    allocate(allocator, &plan->moving_skins.data, model.skins.count);
+    allocate(allocator, &plan->loose_skins.data, model.skins.count);
     allocate(allocator, &plan->moving_placements.data, totals.placements);
     allocate(allocator, &plan->moving_materials.data, model.materials.count);
     if (allocator->failed) return;

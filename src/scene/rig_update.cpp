@@ -10,12 +10,16 @@ namespace {
 // A placement that reaches further is hidden, which keeps infinities out of all that follows.
 constexpr f32 LARGEST_COORDINATE = 1e30f;
 constexpr usize PLACEMENT_LOOKAHEAD = 12;
+constexpr usize NODES_AT_ONCE = 32;
 
 struct Update {
     const Model& model;
     Rig* rig;
     DVec3 origin;
     f32 time;
+    f32 progress; // through the animation, from 0 to 1
+    Pool* pool;
+    Priority priority;
 };
 
 // True when the value differs from the one it replaces. T has no padding.
@@ -46,39 +50,65 @@ void sample_floats(const Update& update, Target target, Slice<f32> floats) {
                      [&](const Channel& channel) { channel_sample(update.model, channel, update.time, floats); });
 }
 
-void update_node(const Update& update, u32 index) {
-    const Model& model = update.model;
-    const Node& node = model.nodes[index];
-    DVec3 translation = node.translation;
-    Quat rotation = node.rotation;
-    Vec3 scale = node.scale;
-    f32 visible = f32(node.visible);
-    for_each_channel(update, update.rig->plan.transforms[index], [&](const Channel& channel) {
-        switch (channel.property) {
-        case Property::Translation: translation = channel_sample_translation(model, channel, update.time); break;
-        case Property::Rotation: rotation = channel_sample_rotation(model, channel, update.time); break;
-        case Property::Scale: channel_sample(model, channel, update.time, floats_of(&scale, sizeof(scale))); break;
-        default: channel_sample(model, channel, update.time, {&visible, 1}); break;
-        }
-    });
-
-    const DAffine local =
-        node.matrix == NONE ? daffine_from_trs(translation, rotation, scale) : model.node_matrices[node.matrix];
-    const bool root = node.parent == NONE;
-    update.rig->worlds[index] = root ? local : update.rig->worlds[node.parent] * local;
-    update.rig->nodes[index].hidden = visible == 0 || (!root && update.rig->nodes[node.parent].hidden);
+// Each channel's keys lie on cache lines of their own. Where they are evenly spaced, this finds the two that it needs.
+VT_INLINE void prefetch_keys(const Update& update, u32 node) {
+    const ChannelLink* links = update.rig->plan.links;
+    for (u32 link = update.rig->plan.transforms[node].first_link; link != NONE; link = links[link].next) {
+        const Channel& channel = update.model.channels[links[link].channel];
+        const usize stride = usize(channel.width) * (channel.interpolation == Interpolation::Cubic ? 3 : 1);
+        const u32 key = min(u32(update.progress * f32(channel.key_count - 1)), channel.key_count - 1);
+        const f32* values = update.model.floats.data + channel.values + key * stride;
+        __builtin_prefetch(values);
+        __builtin_prefetch(values + 2 * stride - 1);
+    }
 }
 
-void update_nodes(const Update& update, Pool* pool) {
-    const Plan& plan = update.rig->plan;
-    for (u32 node : plan.trunk) update_node(update, node);
-    parallel_for(pool, Priority::High, plan.batch_ends.count, 1, [&](usize batch, usize) {
-        for (u32 at = batch == 0 ? 0 : plan.batch_ends[batch - 1]; at < plan.batch_ends[batch]; at++) {
-            if (at + RIG_LOOKAHEAD < plan.branches.count)
-                rig_prefetch_node(update.model, plan.branches[at + RIG_LOOKAHEAD]);
-            update_node(update, plan.branches[at]);
+struct NodeValues {
+    DVec3 translation;
+    Quat rotation;
+    Vec3 scale;
+    f32 visible;
+};
+
+VT_INLINE void sample_node(const Update& update, u32 index, NodeValues* values) {
+    const Model& model = update.model;
+    const Node& node = model.nodes[index];
+    *values = {node.translation, node.rotation, node.scale, f32(node.visible)};
+    const f32 time = update.time;
+    for_each_channel(update, update.rig->plan.transforms[index], [&](const Channel& channel) {
+        switch (channel.property) {
+        case Property::Translation: values->translation = channel_sample_translation(model, channel, time); break;
+        case Property::Rotation: values->rotation = channel_sample_rotation(model, channel, time); break;
+        case Property::Scale: channel_sample(model, channel, time, floats_of(&values->scale, sizeof(Vec3))); break;
+        default: channel_sample(model, channel, time, {&values->visible, 1}); break;
         }
     });
+}
+
+VT_INLINE void place_node(const Update& update, u32 index, const NodeValues& values) {
+    const Node& node = update.model.nodes[index];
+    const DAffine local = node.matrix == NONE ? daffine_from_trs(values.translation, values.rotation, values.scale)
+                                              : update.model.node_matrices[node.matrix];
+    const bool root = node.parent == NONE;
+    update.rig->worlds[index] = root ? local : update.rig->worlds[node.parent] * local;
+    update.rig->nodes[index].hidden = values.visible == 0 || (!root && update.rig->nodes[node.parent].hidden);
+}
+
+// One node's arithmetic is a long chain of steps that wait for each other. Taking a few nodes through each stage
+// together lets the processor overlap their chains.
+void update_nodes(const Update& update, PlanList nodes) {
+    for (usize first = 0; first < nodes.count; first += NODES_AT_ONCE) {
+        const usize end = min(first + NODES_AT_ONCE, nodes.count);
+        NodeValues values[NODES_AT_ONCE];
+        for (usize at = first; at < end; at++) sample_node(update, nodes[at], &values[at - first]);
+        for (usize at = first; at < end; at++) {
+            if (at + NODES_AT_ONCE < nodes.count) {
+                rig_prefetch_node(update.model, nodes[at + NODES_AT_ONCE]);
+                prefetch_keys(update, nodes[at + NODES_AT_ONCE]);
+            }
+            place_node(update, nodes[at], values[at - first]);
+        }
+    }
 }
 
 bool update_weights(const Update& update, u32 index) {
@@ -100,6 +130,8 @@ i64 write_joints(const Update& update, const RigSkin& skin, bool* changed) {
     Transform* output = update.rig->joints + skin.first_joint;
     i64 votes = 0;
     for (const Joint& joint : model_range(update.model.joints, skin.joints)) {
+        prefetch_ahead(&joint);
+        prefetch_ahead(output);
         const DAffine matrix = update.rig->worlds[joint.node] * transform_to_daffine(joint.inverse_bind);
         const f64 determinant = daffine_determinant(matrix);
         votes += i64(determinant < 0) - i64(determinant > 0);
@@ -110,17 +142,44 @@ i64 write_joints(const Update& update, const RigSkin& skin, bool* changed) {
     return votes;
 }
 
+// Grows [*low, *high] to hold a box whose points are moved by up to `morph` and then transformed.
+VT_INLINE void grow_box(const Transform& by, const Aabb& box, const Aabb& morph, f32x4* low, f32x4* high) {
+    if (box.min.x <= box.max.x) transform_grow_box(by, {box.min + morph.min, box.max + morph.max}, low, high);
+}
+
+// A skinned vertex is a weighted mean of points that each lie in one joint's box, so it lies in the box of those boxes.
+VT_INLINE Aabb skinned_box(const Rig& rig, const RigSkin& skin, const RigMesh& mesh, const Aabb& morph) {
+    f32x4 low = f32x4_splat(FLT_MAX), high = f32x4_splat(-FLT_MAX);
+    for (u32 joint = 0; joint < mesh.joint_limit; joint++)
+        grow_box(rig.joints[skin.first_joint + joint], mesh.joint_bounds[joint], morph, &low, &high);
+    grow_box(TRANSFORM_IDENTITY, mesh.rigid_bounds, morph, &low, &high);
+    const Aabb box = {to_vec3(to_vec4(low)), to_vec3(to_vec4(high))};
+    return skin.mirrored ? Aabb{{-box.max.x, box.min.y, box.min.z}, {-box.min.x, box.max.y, box.max.z}} : box;
+}
+
 bool update_skin(const Update& update, u32 index) {
     RigSkin& skin = update.rig->skins[index];
     bool changed = false;
     const bool mirrored = write_joints(update, skin, &changed) > 0;
     if (mirrored != std::exchange(skin.mirrored, mirrored)) write_joints(update, skin, &changed);
+    if (skin.mesh != NONE) skin.box = skinned_box(*update.rig, skin, update.rig->meshes[skin.mesh], {});
     return changed;
 }
 
-bool update_all(const Update& update, Pool* pool, PlanList list, usize grain, bool (*update_one)(const Update&, u32)) {
+// True when a joint has changed.
+bool update_batch(const Update& update, const NodeBatch& batch) {
+    const Rig& rig = *update.rig;
+    update_nodes(update, rig.plan.branches.sub(batch.nodes.first, batch.nodes.count));
+    bool changed = false;
+    for (u32 skin = batch.first_skin; skin != NONE; skin = rig.skins[skin].next_in_batch)
+        changed |= update_skin(update, skin);
+    return changed;
+}
+
+template <typename Item, typename UpdateOne>
+bool update_all(const Update& update, Slice<Item> list, usize grain, UpdateOne update_one) {
     std::atomic<bool> any_changed = false;
-    parallel_for(pool, Priority::High, list.count, grain, [&](usize begin, usize end) {
+    parallel_for(update.pool, update.priority, list.count, grain, [&](usize begin, usize end) {
         bool changed = false;
         for (usize at = begin; at < end; at++) changed |= update_one(update, list[at]);
         if (changed) any_changed.store(true, std::memory_order_relaxed);
@@ -157,28 +216,26 @@ Aabb morph_range(const Model& model, const Mesh& mesh, const f32* weights) {
     return range;
 }
 
-// A skinned vertex is a weighted mean of points that each lie in one joint's box, so it lies in the box of those boxes.
 Aabb placement_box(const Update& update, const Placement& placement, const Transform& transform) {
-    const Rig* rig = update.rig;
-    const RigMesh& mesh = rig->meshes[placement.mesh];
+    const Rig& rig = *update.rig;
+    const RigMesh& mesh = rig.meshes[placement.mesh];
     Aabb morph = {};
     if (placement.first_weight != NONE)
-        morph = morph_range(update.model, update.model.meshes[placement.mesh], rig->weights + placement.first_weight);
-
-    f32x4 low = f32x4_splat(FLT_MAX), high = f32x4_splat(-FLT_MAX);
-    auto grow = [&](const Transform& by, const Aabb& box) {
-        if (box.min.x <= box.max.x) transform_grow_box(by, {box.min + morph.min, box.max + morph.max}, &low, &high);
-    };
-    if (placement.first_joint == NONE) {
-        grow(transform, mesh.bounds);
-        return {to_vec3(to_vec4(low)), to_vec3(to_vec4(high))};
+        morph = morph_range(update.model, update.model.meshes[placement.mesh], rig.weights + placement.first_weight);
+    if (placement.first_joint != NONE) {
+        const RigSkin& skin = rig.skins[rig.nodes[placement.node].skin];
+        return skin.mesh == placement.mesh ? skin.box : skinned_box(rig, skin, mesh, morph);
     }
-    for (u32 joint = 0; joint < mesh.joint_limit; joint++)
-        grow(rig->joints[placement.first_joint + joint], mesh.joint_bounds[joint]);
-    grow(TRANSFORM_IDENTITY, mesh.rigid_bounds);
-    Aabb box = {to_vec3(to_vec4(low)), to_vec3(to_vec4(high))};
-    if (transform.x.x < 0) box = {{-box.max.x, box.min.y, box.min.z}, {-box.min.x, box.max.y, box.max.z}};
-    return box;
+    f32x4 low = f32x4_splat(FLT_MAX), high = f32x4_splat(-FLT_MAX);
+    grow_box(transform, mesh.bounds, morph, &low, &high);
+    return {to_vec3(to_vec4(low)), to_vec3(to_vec4(high))};
+}
+
+// Covers the rounding by which a vertex, transformed alone, may fall outside its box.
+Aabb with_rounding_margin(const Aabb& box) {
+    if (aabb_is_empty(box)) return AABB_EMPTY;
+    const Vec3 margin = vec3_splat(max_component(max(vec_abs(box.min), vec_abs(box.max))) * (8 * FLT_EPSILON));
+    return {box.min - margin, box.max + margin};
 }
 
 bool box_is_in_range(const Aabb& box) {
@@ -195,8 +252,9 @@ void update_placement(const Update& update, const Placement& placement, u32 inde
         transform = {};
         box = AABB_EMPTY;
     }
-    rig->boxes[index] = box;
-    summary->bounds = aabb_union(summary->bounds, box);
+    // The GPU culls deformed vertices by this box.
+    rig->boxes[index] = (placement.first_joint & placement.first_weight) != NONE ? with_rounding_margin(box) : box;
+    summary->bounds = aabb_union(summary->bounds, rig->boxes[index]);
     summary->any_mirrored |= rig_is_mirrored(transform);
     summary->changed |= replace(&rig->transforms[index], transform);
 }
@@ -208,11 +266,12 @@ VT_INLINE void prefetch_world(const Rig& rig, u32 node) {
     __builtin_prefetch(&rig.worlds[node].columns[3].z);
 }
 
-PlacementSummary update_placements(const Update& update, Slice<const Placement> placements, Pool* pool) {
+PlacementSummary update_placements(const Update& update, Slice<const Placement> placements) {
     const Plan& plan = update.rig->plan;
     const PlanList list = plan.moving_placements;
+    const usize grain = plan.placement_grain;
     PlacementSummary* summaries = update.rig->summaries;
-    parallel_for(pool, Priority::High, list.count, RIG_PLACEMENT_GRAIN, [&](usize begin, usize end) {
+    parallel_for(update.pool, update.priority, list.count, grain, [&](usize begin, usize end) {
         PlacementSummary summary = {AABB_EMPTY};
         for (usize at = begin; at < end; at++) {
             // Placements are sorted by mesh, so their nodes lie all over memory.
@@ -220,21 +279,14 @@ PlacementSummary update_placements(const Update& update, Slice<const Placement> 
                 prefetch_world(*update.rig, placements[list[at + PLACEMENT_LOOKAHEAD]].node);
             update_placement(update, placements[list[at]], list[at], &summary);
         }
-        summaries[begin / RIG_PLACEMENT_GRAIN] = summary;
+        summaries[begin / grain] = summary;
     });
     PlacementSummary total = plan.still;
-    for (const PlacementSummary& part : Slice<PlacementSummary>{summaries, div_ceil(list.count, RIG_PLACEMENT_GRAIN)}) {
+    for (const PlacementSummary& part : Slice<PlacementSummary>{summaries, div_ceil(list.count, grain)}) {
         total = {aabb_union(total.bounds, part.bounds), total.any_mirrored || part.any_mirrored,
                  total.changed || part.changed};
     }
     return total;
-}
-
-// Covers the rounding by which a vertex, transformed alone, may fall outside its box.
-Aabb with_rounding_margin(const Aabb& box) {
-    if (aabb_is_empty(box)) return AABB_EMPTY;
-    const Vec3 margin = vec3_splat(max_component(max(vec_abs(box.min), vec_abs(box.max))) * (8 * FLT_EPSILON));
-    return {box.min - margin, box.max + margin};
 }
 
 bool update_material(const Update& update, u32 index) {
@@ -280,18 +332,20 @@ void update_camera(const Update& update, PosedCamera* posed) {
 
 } // namespace
 
-void rig_update(Pose* pose, f32 time, Pool* pool) {
-    const Update update = {*pose->model, pose->rig, pose->origin, time};
+void rig_update(Pose* pose, f32 time, Pool* pool, Priority priority) {
     const Plan& plan = pose->rig->plan;
-    update_nodes(update, pool);
-    const bool weights_changed = update_all(update, pool, plan.morphing_nodes, 128, update_weights);
-    const bool joints_changed = update_all(update, pool, plan.moving_skins, 16, update_skin);
-    const PlacementSummary summary = update_placements(update, pose->placements, pool);
+    const f32 progress = saturate((time - plan.times.start) / (plan.times.end - plan.times.start));
+    const Update update = {*pose->model, pose->rig, pose->origin, time, progress, pool, priority};
+    update_nodes(update, plan.trunk);
+    bool joints_changed = update_all(update, plan.batches, 1, update_batch);
+    joints_changed |= update_all(update, plan.loose_skins, 16, update_skin);
+    const bool weights_changed = update_all(update, plan.morphing_nodes, 128, update_weights);
+    const PlacementSummary summary = update_placements(update, pose->placements);
     pose->bounds = with_rounding_margin(summary.bounds);
     pose->any_mirrored = summary.any_mirrored;
     if (weights_changed || joints_changed || summary.changed) pose->geometry_version++;
 
-    if (update_all(update, pool, plan.moving_materials, 64, update_material)) pose->material_version++;
+    if (update_all(update, plan.moving_materials, 64, update_material)) pose->material_version++;
     if (plan.lights_move && update_lights(update, &pose->lights.count)) pose->light_version++;
     for (usize i = 0; plan.cameras_move && i < pose->cameras.count; i++) update_camera(update, &pose->rig->cameras[i]);
 }

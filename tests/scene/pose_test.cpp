@@ -27,7 +27,14 @@ void build_crowd(SceneBuilder* b, u32 actors) {
     for (u32 i = 0; i < 60; i++) pulls.push_back({i % JOINTS, (i + 1) % JOINTS, dice.between(0.5f, 1)});
     b->influences(pulls);
     b->morph_target(dice.points(60, 0.5f));
+    const u32 coat = b->mesh(dice.points(60, 2));
+    b->influences(pulls);
+    b->primitive(dice.points(3, 30));
+    const u32 hat = b->mesh(dice.points(60, 3));
+    b->influences(pulls);
     const u32 prop = b->mesh(dice.points(30, 1));
+    const u32 flag = b->mesh(dice.points(30, 1));
+    b->morph_target(dice.points(30, 2));
     const u32 root = b->node();
     std::vector<u32> bones, bodies;
     for (u32 actor = 0; actor < actors; actor++) {
@@ -40,7 +47,9 @@ void build_crowd(SceneBuilder* b, u32 actors) {
         b->node(parent, prop);
         b->node(root, prop, to_dvec3(dice.point(20)), dice.rotation());
         bodies.push_back(b->node(root, body));
-        b->nodes.back().skin = b->skin(joints);
+        const u32 skin = b->nodes.back().skin = b->skin(joints);
+        for (u32 mesh : {hat, coat}) b->nodes[b->node(root, mesh)].skin = skin;
+        bodies.push_back(b->node(parent, flag));
     }
     b->animation();
     for (usize i = 0; i < bones.size() / 2; i++) {
@@ -289,10 +298,104 @@ TEST(Pose, DependsNeitherOnThreadsNorOnEarlierPoses) {
         Pose* fresh = b.pose();
         pose_animate(fresh, moment.animation, moment.time, nullptr);
         EXPECT_TRUE(same_bytes(played->transforms, fresh->transforms));
+        EXPECT_TRUE(same_bytes(played->boxes, fresh->boxes));
         EXPECT_TRUE(same_bytes(played->joints, fresh->joints));
         EXPECT_TRUE(same_bytes(played->weights, fresh->weights));
         EXPECT_TRUE(played->bounds.min == fresh->bounds.min && played->bounds.max == fresh->bounds.max);
         EXPECT_EQ(played->any_mirrored, moment.animation == 1 || moment.animation == ANIMATION_ALL);
+    }
+}
+
+TEST(Pose, ASkinMaySpanBatchesAndManyMayShareASkeleton) {
+    SceneBuilder b;
+    const u32 mesh = b.mesh({{0, 0, 0}, {1, 0, 0}, {0, 1, 0}});
+    b.influences({{0, 1, 1}, {1, 0, 1}, {0, 1, 0.5f}});
+    constexpr u32 BONES = 3000;
+    b.animation();
+    for (u32 i = 0; i < BONES; i++) b.channel(Property::Translation, b.node(), {0, 1}, {0, 0, 0, 0, 0, f32(i)});
+    auto other = [](u32 skin) { return skin % 2 ? BONES - 1 - skin : 2; };
+    for (u32 i = 0; i < BONES; i++)
+        b.nodes[b.node(NONE, mesh)].skin = b.skin({{1, TRANSFORM_IDENTITY}, {other(i), TRANSFORM_IDENTITY}});
+    TestPool pool(4);
+    Pose* pose = b.pose(pool);
+    for (f32 time : {0.5f, 1.0f}) {
+        pose_animate(pose, 0, time, pool);
+        for (u32 i = 0; i < BONES; i++) {
+            const std::vector<Vec3> positions = posed_positions(*pose, i, 0);
+            expect_near(positions[0], {0, 0, time});
+            expect_near(positions[1], {1, 0, f32(other(i)) * time}, 1e-3f);
+        }
+    }
+}
+
+TEST(Pose, PlayingTouchesOnlyWhatMoves) {
+    SceneBuilder b;
+    const u32 mesh = b.box_mesh(UNIT_BOX);
+    for (u32 i = 0; i < 100'000; i++) b.node(i == 90'000 ? 500 : NONE, mesh, {i % 2 * 10.0, 0, 0});
+    b.animation();
+    for (u32 node : {500, 503, 70'000}) b.channel(Property::Translation, node, {0, 1}, {0, 0, 0, 0, 40, 0});
+    Pose* pose = b.pose();
+    pose_animate(pose, 0, 1, nullptr);
+    std::vector<u32> runs;
+    for (const Range& run : pose->moving_placements.runs) runs.insert(runs.end(), {run.first, run.count});
+    EXPECT_EQ(runs, (std::vector<u32>{500, 4, 70'000, 1, 90'000, 1}));
+
+    // If the still ones were read or worked out again, this would show.
+    for (u32 i = 0; i < 100'000; i++) {
+        if (i == 500 || i == 503 || i == 70'000 || i == 90'000) continue;
+        b.nodes[i].translation.z = 99;
+        const_cast<Aabb&>(pose->boxes[i]).max.z = 99;
+    }
+    pose_animate(pose, 0, 0.5f, nullptr);
+    expect_near(place(*pose, 90'000), {0, 20, 0});
+    expect_near(place(*pose, 501), {10, 0, 0});
+    expect_near(pose->bounds.max, {11, 21, 1}, 1e-4f);
+}
+
+template <typename T>
+void refresh(std::vector<T>* copy, Slice<const T> table, const MovingRuns& moving, u64 held) {
+    if (copy->empty() || held < moving.since) copy->assign(table.begin(), table.end());
+    for (const Range& run : moving.runs) std::copy_n(&table[run.first], run.count, &(*copy)[run.first]);
+    EXPECT_TRUE(same_bytes(view_of(*copy), table));
+}
+
+TEST(Pose, ACopyThatFollowsTheMovingRunsStaysEqual) {
+    SceneBuilder b;
+    build_crowd(&b, 200);
+    b.animation();
+    b.channel(Property::Translation, b.joints[700].node, {0, 1}, {0, 0, 0, 1, 2, 3});
+    Pose* pose = b.pose();
+    std::vector<Transform> transforms, joints;
+    std::vector<Aabb> boxes;
+    std::vector<f32> weights;
+    Dice dice;
+    u32 animation = 0;
+    for (u64 step = 0, held = 0; step < 200; step++) {
+        if (dice.between(0, 1) < 0.3f) animation = u32(dice.between(0, 5)) - 2; // from ANIMATION_ALL up
+        pose_animate(pose, animation, dice.between(-0.3f, 1.3f), nullptr);
+        if (dice.between(0, 1) < 0.3f) continue;
+        refresh(&transforms, pose->transforms, pose->moving_placements, held);
+        refresh(&boxes, pose->boxes, pose->moving_placements, held);
+        refresh(&joints, pose->joints, pose->moving_joints, held);
+        refresh(&weights, pose->weights, pose->moving_weights, held);
+        held = pose->geometry_version;
+    }
+}
+
+TEST(Bounds, EachDeformedPlacementsBoxHoldsItsVertices) {
+    SceneBuilder b;
+    build_crowd(&b, 100);
+    Pose* pose = b.pose();
+    for (f32 time : {0.0f, 0.2f, 0.5f, 1.0f}) {
+        pose_animate(pose, ANIMATION_ALL, time, nullptr);
+        for (u32 i = 0; i < pose->placements.count; i++) {
+            const Placement& placement = pose->placements[i];
+            if (placement.first_joint == NONE && placement.first_weight == NONE) continue;
+            const Range primitives = b.meshes[placement.mesh].primitives;
+            for (u32 primitive = primitives.first; primitive < primitives.first + primitives.count; primitive++)
+                for (const Vec3 position : posed_positions(*pose, i, primitive))
+                    ASSERT_TRUE(aabb_contains(pose->boxes[i], position)) << "placement " << i << " at " << time;
+        }
     }
 }
 
