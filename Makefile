@@ -120,6 +120,7 @@ $(BUILD)/tests/%: $$(call objects,$$(wildcard tests/$$*/*.cpp)) $$(if $$(filter 
 	@$(CXX) $(LINK_FLAGS) $(LDFLAGS) $(linked) -lgtest_main -lgtest $(LIBS) -o $@
 
 $(BUILD)/tests/app: $(BUILD)/vitrine
+$(BUILD)/tests/steady: private LINK_FLAGS += $(addprefix -Wl$(comma)--wrap=,malloc calloc realloc aligned_alloc mmap)
 
 $(BUILD)/obj/tests/%.o: tests/%.cpp $(BUILD)/settings/test
 	@mkdir -p $(@D)
