@@ -107,6 +107,7 @@ struct SceneBuilder {
                               0,
                               {u32(targets.size()), 0},
                               {},
+                              NONE,
                               box_of(positions)});
         meshes.back().primitives.count++;
     }
