@@ -133,4 +133,6 @@ include mk/cooker.mk
 include mk/lint.mk
 include mk/bench.mk
 
--include $(wildcard $(BUILD)/obj/*/*/*.d $(BUILD)/generated/spirv/*.d)
+# A shader file that has been removed must not stop the build.
+shaders/%.glsl: ;
+-include $(wildcard $(BUILD)/obj/*/*/*.d $(SPIRV:=.d))

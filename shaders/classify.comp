@@ -7,21 +7,24 @@
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
 
-// Takes a place in a bin, with one atomic for all the lanes that want the same bin.
+// Takes a place in a bin, with one atomic for all the lanes that want the same bin. The atomics of different bins go
+// together, outside any loop, so that none waits for another.
 uint take_place(uint batch) {
-    uint place = 0;
+    uvec4 lanes;
     for (bool is_done = false; !is_done;) {
         is_done = batch == subgroupBroadcastFirst(batch);
-        uvec4 lanes = subgroupBallot(is_done);
-        uint first = 0;
-        if (subgroupElect()) {
-            uint count = subgroupBallotBitCount(lanes);
-            if (push.index == 0)
-                atomicAdd(Bins(frame.bins).at[batch].counted, count);
-            else
-                first = Bins(frame.bins).at[batch].first + atomicAdd(Bins(frame.bins).at[batch].filled, count);
-        }
-        place = subgroupBroadcastFirst(first) + subgroupBallotExclusiveBitCount(lanes);
+        lanes = subgroupBallot(is_done);
+    }
+    uint rank = subgroupBallotExclusiveBitCount(lanes), count = subgroupBallotBitCount(lanes), first = 0;
+    if (push.index == 0) {
+        if (rank == 0) atomicAdd(Bins(frame.bins).at[batch].counted, count);
+        return 0;
+    }
+    if (rank == 0) first = Bins(frame.bins).at[batch].first + atomicAdd(Bins(frame.bins).at[batch].filled, count);
+    uint place;
+    for (bool is_done = false; !is_done;) {
+        is_done = batch == subgroupBroadcastFirst(batch);
+        place = subgroupBroadcastFirst(first) + rank;
     }
     return place;
 }

@@ -5,7 +5,7 @@
 layout(local_size_x = CLUSTER_SIZE) in;
 
 const int MAX_SMALL_SIDE = 64 << SUBPIXEL_BITS; // its edges then fit 32 bits
-#define MAX_SMALL_SAMPLES push.count
+const uint MAX_SMALL_SAMPLES = 64;
 const uint SAMPLES_IN_A_SLICE = 2048, MAX_SLICES = 1024;
 const uint IS_SPILLED = 1u << 31;
 

@@ -43,8 +43,6 @@ SHARED_CONST uint ROUND_FIRST = 0;
 SHARED_CONST uint ROUND_SECOND = 1;
 SHARED_CONST uint ROUND_SHADOWS = 2; // and on
 
-SHARED_CONST uint SAMPLES_CLEARED_BY_A_GROUP = 512;
-
 // The farthest depth of squares of pixels: 4 wide at level 0, and four times wider at each level.
 SHARED_CONST uint PYRAMID_LEVELS = 4;
 

@@ -2,8 +2,6 @@
 
 #include "shared/channels.h"
 
-#include <stdlib.h>
-
 namespace vt {
 namespace {
 
@@ -22,10 +20,10 @@ bool has_slow_rasteriser(const Adapter& adapter) {
 }
 
 // Elsewhere compute wins once triangles are small: see docs/performance.md.
-bool is_faster(const Recording& frame) {
-    constexpr u64 SAMPLES_FOR_A_TRIANGLE = 8;
-    return has_slow_rasteriser(*frame.device->adapter) || workload_of(frame).triangles * SAMPLES_FOR_A_TRIANGLE >=
-                                                              target_pixels(*frame.target) * frame.target->samples;
+bool computes_view(const Recording& frame, u64 samples) {
+    constexpr u64 SAMPLES_FOR_A_TRIANGLE = 4;
+    if (frame.settings->raster != Raster::Auto) return frame.settings->raster == Raster::Compute;
+    return has_slow_rasteriser(*frame.device->adapter) || workload_of(frame).triangles * SAMPLES_FOR_A_TRIANGLE >= samples;
 }
 
 u64 piece_count(const DrawList& list) { return list.opaque.pieces + list.transparent.pieces; }
@@ -36,15 +34,18 @@ void compute_raster_plan(Recording* frame) {
     const FrameSettings& settings = *frame->settings;
     const Scene& scene = *frame->scene;
     if (!frame->device->adapter->can_raster_in_compute || scene.list.cluster_count >= MAX_SCENE_CLUSTERS ||
-        workload_of(*frame).pieces == 0 || settings.raster == Raster::Hardware ||
-        (settings.raster == Raster::Auto && !is_faster(*frame)))
+        workload_of(*frame).pieces == 0)
         return;
-    if (has_option(*frame, OPTION_SHADOWS)) frame->options |= OPTION_COMPUTED_SHADOWS;
+    const Target& target = *frame->target;
+    const u64 map_size = target_shadow_map_size(target);
+    if (has_option(*frame, OPTION_SHADOWS) && computes_view(*frame, map_size * map_size))
+        frame->options |= OPTION_COMPUTED_SHADOWS;
     // These two draw the opaque surfaces a second time, over the hardware's own depth.
     if (settings.is_forward || settings.channel == CHANNEL_OVERDRAW) return;
+    if (!computes_view(*frame, target_pixels(target) * target.samples)) return;
     frame->options |= OPTION_COMPUTED_SAMPLES;
     if (is_enabled(settings, Optimization::OcclusionCulling) && scene.list.cluster_count >= MIN_CLUSTERS_TO_OCCLUDE &&
-        frame->target->history.scene == scene.serial)
+        target.history.scene == scene.serial)
         frame->options |= OPTION_PYRAMID;
 }
 
@@ -98,10 +99,7 @@ void compute_raster_round(Recording* frame, Push view, u32 round) {
         dispatch_list(frame, Program::CullPieces, div_ceil(view.count, GROUP));
     work_through(Program::CullClusters, offsetof(RasterRound, candidates));
     end_pass(frame, "cull");
-    view.count = getenv("VT_SMALL") ? atoi(getenv("VT_SMALL")) : 64;
-    record_push(frame, view);
     work_through(is_shadow ? Program::ShadowSmall : Program::RasterSmall, offsetof(RasterRound, drawn));
-    if (getenv("VT_SPLIT")) end_pass(frame, is_shadow ? "shadow small" : "small");
     work_through(is_shadow ? Program::ShadowLarge : Program::RasterLarge, offsetof(RasterRound, slices));
     end_pass(frame, is_shadow ? "shadows" : "visibility");
 }

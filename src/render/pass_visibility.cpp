@@ -2,8 +2,6 @@
 #include "render/compute_raster.h"
 #include "render/passes.h"
 
-#include <stdlib.h>
-
 namespace vt {
 namespace {
 
@@ -33,26 +31,14 @@ void make_pyramid(Recording* frame) {
     end_pass(frame, "pyramid");
 }
 
-// A software device fills memory faster than it runs a shader, and a Hopper card much slower.
-void clear_samples(Recording* frame) {
-    const GpuSpan& samples = frame->target->buffers.samples;
-    if (adapter_is_software(*frame->device->adapter) || getenv("VT_FILL")) {
-        record_clear(frame, samples);
-        record_barrier(frame);
-    } else {
-        const u32 groups = u32(samples.size / (SAMPLES_CLEARED_BY_A_GROUP * sizeof(u64)));
-        record_push(frame, {.count = groups});
-        dispatch_list(frame, Program::ClearSamples, groups);
-    }
-    end_pass(frame, "clear");
-}
-
 // The pyramid that the second round is culled by also serves the next frame's first.
 void draw_in_compute(Recording* frame) {
     const RasterPass pass = camera_pass(*frame, nullptr);
     const bool occludes = has_option(*frame, OPTION_PYRAMID);
     if (occludes && !frame->target->history.has_pyramid) make_pyramid(frame);
-    clear_samples(frame);
+    record_clear(frame, frame->target->buffers.samples);
+    record_barrier(frame);
+    end_pass(frame, "clear");
     compute_raster_round(frame, pass.view, ROUND_FIRST);
     if (occludes) {
         make_pyramid(frame);

@@ -86,9 +86,6 @@ constexpr u32 TRACE_COMP[] = {
 constexpr u32 CASTER_TEXELS_FRAG[] = {
 #include "spirv/caster_texels.frag.inc"
 };
-constexpr u32 CLEAR_SAMPLES_COMP[] = {
-#include "spirv/clear_samples.comp.inc"
-};
 constexpr u32 CLEAR_SHADOWS_COMP[] = {
 #include "spirv/clear_shadows.comp.inc"
 };
@@ -171,7 +168,6 @@ constexpr Row ROWS[] = {
     compute(Program::Number, slice_of(NUMBER_COMP), 0),
     compute(Program::CullPieces, slice_of(CULL_PIECES_COMP), OPTION_PYRAMID),
     compute(Program::CullClusters, slice_of(CULL_CLUSTERS_COMP), OPTION_PYRAMID),
-    compute(Program::ClearSamples, slice_of(CLEAR_SAMPLES_COMP), OPTION_MULTISAMPLED),
     compute(Program::RasterSmall, slice_of(RASTER_SMALL_COMP), OPTION_MULTISAMPLED),
     compute(Program::RasterLarge, slice_of(RASTER_LARGE_COMP), OPTION_MULTISAMPLED),
     compute(Program::Pyramid, slice_of(PYRAMID_COMP), OPTION_MULTISAMPLED),

@@ -20,7 +20,6 @@ enum class Program : u32 {
     Number,
     CullPieces,
     CullClusters,
-    ClearSamples,
     RasterSmall,
     RasterLarge,
     Pyramid,

@@ -112,8 +112,7 @@ bool prepare_buffers(Device* device, Target* target, const TargetNeeds& needs, E
     return prepare(true, &buffers.counters, sizeof(Counters)) &&
            prepare(computes, &buffers.rounds, (ROUND_SHADOWS + MAX_SHADOW_MAPS) * sizeof(RasterRound)) &&
            prepare(computes, &buffers.slices, slices * 2 * sizeof(u32)) &&
-           prepare(needs.computed_samples, &buffers.samples,
-                   align_up<u64>(samples, SAMPLES_CLEARED_BY_A_GROUP) * sizeof(u64)) &&
+           prepare(needs.computed_samples, &buffers.samples, samples * sizeof(u64)) &&
            prepare(needs.pyramid, &buffers.pyramid, pyramid_level_start(*target, PYRAMID_LEVELS) * sizeof(f32)) &&
            prepare(needs.ids, &buffers.fragments, samples * sizeof(u32)) &&
            prepare(needs.ids, &buffers.owners, pixels * sizeof(u32)) &&
