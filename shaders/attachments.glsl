@@ -56,7 +56,8 @@ struct PlacedPrimitive {
 
 PlacedPrimitive primitive_of_id(uvec2 id) {
     if (!has_option(OPTION_COMPUTED_SAMPLES))
-        return PlacedPrimitive(Visibles(frame.visible).at[id.x - 1].draw, Visibles(frame.visible).at[id.x - 1].transform, id.y);
+        return PlacedPrimitive(Visibles(frame.visible).at[id.x - 1].draw,
+                               Visibles(frame.visible).at[id.x - 1].transform, id.y);
     PlacedCluster placed = place_cluster(id.x - 1);
     return PlacedPrimitive(placed.draw, placed.transform, placed.cluster << CLUSTER_SHIFT | id.y);
 }

@@ -24,7 +24,8 @@ Surface fragment_surface(Fragment fragment) {
     vec2 offsets = vec2(0);
     for (uint i = 0; i < SAMPLES; i++) offsets += (fragment.samples >> i & 1u) != 0 ? sample_offset(i) : vec2(0);
     vec2 center = vec2(fragment.pixel) + 0.5;
-    return rebuild_surface(seen.draw, Transforms(frame.transforms).at[seen.transform], seen.primitive, center, center + offsets / float(bitCount(fragment.samples)));
+    return rebuild_surface(seen.draw, Transforms(frame.transforms).at[seen.transform], seen.primitive, center,
+                           center + offsets / float(bitCount(fragment.samples)));
 }
 
 #endif

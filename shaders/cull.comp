@@ -1,6 +1,7 @@
 #version 460
-// Lists the instances that the hardware is to draw for one view. Each draw gets two commands: for the instances that keep
-// their winding and, after all of those, for the mirrored ones. push.count is 2 when any instance is mirrored, else 1.
+// Lists the instances that the hardware is to draw for one view. Each draw gets two commands: for the instances that
+// keep their winding and, after all of those, for the mirrored ones. push.count is 2 when any instance is mirrored,
+// else 1.
 #include "culling.glsl"
 #include "lists.glsl"
 

@@ -1,6 +1,6 @@
 #version 460
-// Lists the clusters of the pieces that a view may see: of the first push.count pieces or, in the camera's second round,
-// of those that the first put off.
+// Lists the clusters of the pieces that a view may see: of the first push.count pieces or, in the camera's second
+// round, of those that the first put off.
 #include "culling.glsl"
 #include "lists.glsl"
 #include "work_lists.glsl"

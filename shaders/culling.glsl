@@ -51,8 +51,8 @@ bool is_outside(ClipBox box, vec4 plane) {
     return dot(plane, box.center) + dot(abs(plane * box.axes), vec3(1)) + dot(abs(plane), box.rounding) < 0.0;
 }
 
-// The sides are set out by two pixels, for the width of points and lines. Shadow maps clamp their depth, and the camera's
-// far plane hugs the scene.
+// The sides are set out by two pixels, for the width of points and lines. Shadow maps clamp their depth, and the
+// camera's far plane hugs the scene.
 bool is_out_of_view(ClipBox box) {
     vec2 w = 1.0 + 4.0 / vec2(push.width, push.height);
     return is_outside(box, vec4(1, 0, 0, w.x)) || is_outside(box, vec4(-1, 0, 0, w.x)) ||
@@ -78,8 +78,8 @@ bool is_occluded(ClipBox box, float margin) {
     return is_behind_pyramid(first, last, (high.z + slack.z) * (1.0 + 1e-4));
 }
 
-// Whether every triangle within the bounds turns its back to the camera. It is worked out in the mesh's own space, where
-// the cone holds under any transform.
+// Whether every triangle within the bounds turns its back to the camera. It is worked out in the mesh's own space,
+// where the cone holds under any transform.
 bool faces_away(ClusterBounds bounds, Transform t) {
     const float MARGIN = 0.02; // snapping can turn a triangle over that is seen edge on
     Orientation turn = orientation_of(t);

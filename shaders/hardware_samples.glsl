@@ -6,8 +6,8 @@
 
 #include "samples.glsl"
 
-// The two rasterisers round differently, so this leans towards the eye, and a decal shows on the surface that it lies on.
-// It leans half as far as a transparent layer does.
+// The two rasterisers round differently, so this leans towards the eye, and a decal shows on the surface that it lies
+// on. It leans half as far as a transparent layer does.
 void draw_samples(uint mask, uint instance) {
     vec2 slope = vec2(dFdx(gl_FragCoord.z), dFdy(gl_FragCoord.z));
     float depth = gl_FragCoord.z * (1.0 + 5e-6) + 0.025 * (abs(slope.x) + abs(slope.y));

@@ -43,7 +43,8 @@ float cascade_visibility(uint index, vec3 position, vec3 normal) {
         for (uint x = 0; x < 3; x++) {
             vec2 tap = corner - 0.5 + vec2(taps[x].x, taps[y].y);
             float reference = min(depth + dot(slope, tap - at.xy), 1.0);
-            sum += weights[x].x * weights[y].y * compare_bilinear(index, corner + 2.0 * vec2(x, y) - 2.0, tap, reference);
+            sum +=
+                weights[x].x * weights[y].y * compare_bilinear(index, corner + 2.0 * vec2(x, y) - 2.0, tap, reference);
         }
     }
     return sum / 144.0;
@@ -77,7 +78,9 @@ struct LightWalk {
 
 LightWalk walk_lights(vec3 position) {
     if (!has_option(OPTION_LIGHT_GRID)) return LightWalk(uvec3(0), 0, 0);
-    uvec3 slabs = min(uvec3(clamp((position - frame.light_grid.origin) * frame.light_grid.scale, 0.0, float(LIGHT_SLABS))), LIGHT_SLABS - 1);
+    uvec3 slabs =
+        min(uvec3(clamp((position - frame.light_grid.origin) * frame.light_grid.scale, 0.0, float(LIGHT_SLABS))),
+            LIGHT_SLABS - 1);
     return LightWalk((slabs + uvec3(0, 1, 2) * LIGHT_SLABS) * frame.light_grid.words, 0, 0);
 }
 
@@ -88,7 +91,8 @@ bool next_light(inout LightWalk walk, out uint index) {
     }
     Words masks = Words(frame.light_grid.masks);
     for (; walk.bits == 0 && walk.next < frame.light_grid.words; walk.next++)
-        walk.bits = masks.at[walk.masks.x + walk.next] & masks.at[walk.masks.y + walk.next] & masks.at[walk.masks.z + walk.next];
+        walk.bits = masks.at[walk.masks.x + walk.next] & masks.at[walk.masks.y + walk.next] &
+                    masks.at[walk.masks.z + walk.next];
     if (walk.bits == 0) return false;
     index = 32 * (walk.next - 1) + findLSB(walk.bits);
     walk.bits &= walk.bits - 1;

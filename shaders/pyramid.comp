@@ -19,7 +19,8 @@ void main() {
     uint farthest = ~0u;
     for (uint y = texel.y * rows; y < min((texel.y + 1) * rows, size.y); y++) {
         Words row = Words(source + uint64_t(y * size.x) * (4 * stride));
-        farthest = min(farthest, min(min(row.at[columns.x], row.at[columns.y]), min(row.at[columns.z], row.at[columns.w])));
+        farthest =
+            min(farthest, min(min(row.at[columns.x], row.at[columns.y]), min(row.at[columns.z], row.at[columns.w])));
     }
     Words(frame.raster.pyramid).at[pyramid_index(level, texel)] = farthest;
 }

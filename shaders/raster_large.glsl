@@ -21,8 +21,10 @@ void draw_row(Edges edges, Reach reach, vec4 plane, int row, uint id) {
     int last = int(floor(min3(mix(vec3(1e6), crossings, lessThan(edges.a, ivec3(0)))) + 0.05));
     first += int(gl_LocalInvocationIndex % TEAM_WIDTH);
     inside += step * first;
-    for (int x = span.x + first; x <= min(span.x + last, span.y); x += int(TEAM_WIDTH), inside += step * int(TEAM_WIDTH))
-        if ((inside.x | inside.y | inside.z) >= 0) draw_sample(x, row, depth_at(plane, vec3(inside + i64vec3(edges.bias))), id);
+    for (int x = span.x + first; x <= min(span.x + last, span.y);
+         x += int(TEAM_WIDTH), inside += step * int(TEAM_WIDTH))
+        if ((inside.x | inside.y | inside.z) >= 0)
+            draw_sample(x, row, depth_at(plane, vec3(inside + i64vec3(edges.bias))), id);
 }
 
 void draw_slice(mat3x4 clip, int facing, Slice slice) {
@@ -35,7 +37,8 @@ void draw_slice(mat3x4 clip, int facing, Slice slice) {
     Edges edges = edges_of(snapped, side);
     vec4 plane = depth_plane(snapped, float(area * side));
     int first = reach.first_row + int(slice.index * STRIP_ROWS + gl_LocalInvocationIndex % TEAM_SIZE / TEAM_WIDTH);
-    for (int row = first; row <= reach.last_row; row += int(slice.count * STRIP_ROWS)) draw_row(edges, reach, plane, row, slice.id);
+    for (int row = first; row <= reach.last_row; row += int(slice.count * STRIP_ROWS))
+        draw_row(edges, reach, plane, row, slice.id);
 }
 
 const uint MAX_CORNERS = 8;
@@ -74,7 +77,9 @@ void clip_triangle(mat3x4 clip) {
     if (isnan(sum) || isinf(sum)) corner_count = 0;
     for (uint i = CLIPS_DEPTH ? 0 : 1; i < 5; i++) {
         float side = (i & 1u) != 0 ? 1.0 : -1.0;
-        clip_polygon(i == 0 ? vec4(0, 0, -1, 1) : i < 3 ? vec4(side, 0, 0, guard_band().x) : vec4(0, side, 0, guard_band().y));
+        clip_polygon(i == 0  ? vec4(0, 0, -1, 1)
+                     : i < 3 ? vec4(side, 0, 0, guard_band().x)
+                             : vec4(0, side, 0, guard_band().y));
     }
     for (uint i = 0; i < corner_count; i++) corners[i] = within_guard_band(corners[i]);
 }
@@ -88,7 +93,8 @@ bool find_slice(out Slice slice) {
         return true;
     }
     uint triangle = (job - frame.raster.slice_capacity) / SPILLED_SLICES, place = triangle >> CLUSTER_SHIFT;
-    if (job < frame.raster.slice_capacity || place >= RasterRounds(frame.raster.rounds).at[push.index].spilled) return false;
+    if (job < frame.raster.slice_capacity || place >= RasterRounds(frame.raster.rounds).at[push.index].spilled)
+        return false;
     slice = Slice(Words(frame.raster.candidates).at[place] << CLUSTER_SHIFT | triangle % CLUSTER_SIZE,
                   job % SPILLED_SLICES, SPILLED_SLICES);
     return true;
@@ -99,5 +105,6 @@ void main() {
     Triangle triangle;
     if (!find_slice(slice) || !load_triangle(slice.id >> CLUSTER_SHIFT, slice.id % CLUSTER_SIZE, triangle)) return;
     clip_triangle(triangle.clip);
-    for (uint i = 2; i < corner_count; i++) draw_slice(mat3x4(corners[0], corners[i - 1], corners[i]), triangle.facing, slice);
+    for (uint i = 2; i < corner_count; i++)
+        draw_slice(mat3x4(corners[0], corners[i - 1], corners[i]), triangle.facing, slice);
 }

@@ -17,7 +17,8 @@ void draw_small(Snapped snapped, Reach reach, int area, uint id) {
         ivec3 inside = edges.a * ((span.x << SUBPIXEL_BITS) + row_offset(row) - edges.x) +
                        edges.b * (row_position(row) - edges.y) - edges.bias;
         for (int x = span.x; x <= span.y; x++, inside += edges.a << SUBPIXEL_BITS)
-            if ((inside.x | inside.y | inside.z) >= 0) draw_sample(x, row, depth_at(plane, vec3(inside + edges.bias)), id);
+            if ((inside.x | inside.y | inside.z) >= 0)
+                draw_sample(x, row, depth_at(plane, vec3(inside + edges.bias)), id);
     }
 }
 
@@ -29,16 +30,19 @@ bool is_outside_one_plane(mat3x4 clip) {
 
 // Returns the number of slices in which the triangle is still to be drawn.
 uint draw_or_slice(Triangle triangle, uint id) {
-    if (!needs_no_clipping(triangle.clip[0]) || !needs_no_clipping(triangle.clip[1]) || !needs_no_clipping(triangle.clip[2]))
+    if (!needs_no_clipping(triangle.clip[0]) || !needs_no_clipping(triangle.clip[1]) ||
+        !needs_no_clipping(triangle.clip[2]))
         return is_outside_one_plane(triangle.clip) ? 0 : clamp(push.height * SAMPLES / (4 * STRIP_ROWS), 1, MAX_SLICES);
     Snapped snapped = snap_triangle(triangle.clip);
     Reach reach = reach_of(snapped);
     ivec2 u = snapped.at[1] - snapped.at[0], v = snapped.at[2] - snapped.at[0];
     int64_t area = int64_t(u.x) * v.y - int64_t(u.y) * v.x;
-    if (area == 0 || (area < 0 ? 1 : -1) == triangle.facing || reach.first_row > reach.last_row || reach.low.x > reach.high.x)
+    if (area == 0 || (area < 0 ? 1 : -1) == triangle.facing || reach.first_row > reach.last_row ||
+        reach.low.x > reach.high.x)
         return 0;
 
-    uint rows = reach.last_row - reach.first_row + 1, samples = rows * ((reach.high.x - reach.low.x >> SUBPIXEL_BITS) + 1);
+    uint rows = reach.last_row - reach.first_row + 1,
+         samples = rows * ((reach.high.x - reach.low.x >> SUBPIXEL_BITS) + 1);
     ivec2 sides = max(abs(u), abs(v));
     if (samples > MAX_SMALL_SAMPLES || max(sides.x, sides.y) > MAX_SMALL_SIDE)
         return clamp(samples / SAMPLES_IN_A_SLICE, 1, min((rows + STRIP_ROWS - 1) / STRIP_ROWS, MAX_SLICES));

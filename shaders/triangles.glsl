@@ -1,6 +1,6 @@
 // What both halves of the compute rasteriser do with a triangle. They follow the hardware's rules: vertices snap to a
-// 256th of a pixel, edges are tested in integers, and a sample on an edge belongs to the triangle below or to the right.
-// With SHADOW_MAP defined they draw a shadow map, and otherwise the camera's samples.
+// 256th of a pixel, edges are tested in integers, and a sample on an edge belongs to the triangle below or to the
+// right. With SHADOW_MAP defined they draw a shadow map, and otherwise the camera's samples.
 #ifndef TRIANGLES_GLSL
 #define TRIANGLES_GLSL
 
@@ -39,8 +39,9 @@ struct Triangle {
 
 // `precise` makes a vertex come out the same for every triangle that has it, which keeps meshes watertight.
 vec4 clip_position(Transform t, vec3 p) {
-    precise vec3 world = fma(vec3(t.x.x, t.y.x, t.z.x), p.xxx,
-                             fma(vec3(t.x.y, t.y.y, t.z.y), p.yyy, fma(vec3(t.x.z, t.y.z, t.z.z), p.zzz, vec3(t.x.w, t.y.w, t.z.w))));
+    precise vec3 world =
+        fma(vec3(t.x.x, t.y.x, t.z.x), p.xxx,
+            fma(vec3(t.x.y, t.y.y, t.z.y), p.yyy, fma(vec3(t.x.z, t.y.z, t.z.z), p.zzz, vec3(t.x.w, t.y.w, t.z.w))));
     mat4 m = push.view_projection;
     precise vec4 clip = fma(m[0], world.xxxx, fma(m[1], world.yyyy, fma(m[2], world.zzzz, m[3])));
     return CLIPS_DEPTH ? clip : vec4(clip.xyz, 1);

@@ -29,8 +29,8 @@ void widen_dispatch(ListHead head, uint before, uint after) {
     atomicMax(head.list.groups_z, (rows + WORK_ROWS - 1) / WORK_ROWS);
 }
 
-// Takes places for `count` entries, which may be none, with one atomic for the subgroup. A workgroup of the next dispatch
-// takes `per_group` of them. Places from `capacity` on do not exist.
+// Takes places for `count` entries, which may be none, with one atomic for the subgroup. A workgroup of the next
+// dispatch takes `per_group` of them. Places from `capacity` on do not exist.
 uint take_places(ListHead head, uint count, uint per_group, uint capacity) {
     uint total = subgroupAdd(count), before = subgroupExclusiveAdd(count), first = 0;
     if (subgroupElect() && total > 0) {

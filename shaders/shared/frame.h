@@ -30,8 +30,8 @@ SHARED_CONST uint OPTION_GROUND = 1u << 7;
 SHARED_CONST uint OPTION_SKY = 1u << 8; // the environment is the background
 SHARED_CONST uint OPTION_CHANNEL = 1u << 9;
 SHARED_CONST uint OPTION_METERED = 1u << 10;
-SHARED_CONST uint OPTION_INSTANCED = 1u << 11; // the ray-tracing tree has instances
-SHARED_CONST uint OPTION_TONEMAP_SHIFT = 12;   // two bits
+SHARED_CONST uint OPTION_INSTANCED = 1u << 11;        // the ray-tracing tree has instances
+SHARED_CONST uint OPTION_TONEMAP_SHIFT = 12;          // two bits
 SHARED_CONST uint OPTION_COMPUTED_SAMPLES = 1u << 14; // the camera's depth and ids are in RasterTables::samples
 SHARED_CONST uint OPTION_COMPUTED_SHADOWS = 1u << 15; // the shadow maps are integer images, drawn with atomics
 SHARED_CONST uint OPTION_PYRAMID = 1u << 16;          // what the camera cannot see is culled
@@ -103,7 +103,7 @@ struct Draw {
 SHARED_CONST uint DRAW_DEFORMED = 1u << 0; // its bounds are then its placement's box
 SHARED_CONST uint DRAW_DOUBLE_SIDED = 1u << 1;
 SHARED_CONST uint DRAW_GLASS = 1u << 2;
-SHARED_CONST uint DRAW_OPAQUE = CULL_OPAQUE;           // these two only for triangles without a mask
+SHARED_CONST uint DRAW_OPAQUE = CULL_OPAQUE; // these two only for triangles without a mask
 SHARED_CONST uint DRAW_TRANSPARENT = CULL_TRANSPARENT;
 
 SHARED_CONST uint MAX_DRAW_INSTANCES = 64;
@@ -228,7 +228,7 @@ SHARED_CONST uint LIGHT_SLABS = 128;
 struct LightGrid {
     Address masks; // by axis, then slab
     vec3 origin;
-    uint words;  // in one mask
+    uint words; // in one mask
     vec3 scale; // slabs in a unit of length
     uint unused;
 };

@@ -23,7 +23,8 @@ bool has_slow_rasteriser(const Adapter& adapter) {
 bool computes_view(const Recording& frame, u64 samples) {
     constexpr u64 SAMPLES_FOR_A_TRIANGLE = 4;
     if (frame.settings->raster != Raster::Auto) return frame.settings->raster == Raster::Compute;
-    return has_slow_rasteriser(*frame.device->adapter) || workload_of(frame).triangles * SAMPLES_FOR_A_TRIANGLE >= samples;
+    return has_slow_rasteriser(*frame.device->adapter) ||
+           workload_of(frame).triangles * SAMPLES_FOR_A_TRIANGLE >= samples;
 }
 
 u64 piece_count(const DrawList& list) { return list.opaque.pieces + list.transparent.pieces; }

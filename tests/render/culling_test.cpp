@@ -25,8 +25,8 @@ struct Yard {
         for (u32 i = 0; i < SIDE * SIDE; i++) {
             const u32 row = i / SIDE;
             const f64 half_turn = 3 * unit(random);
-            sketch.add_node(text("\"mesh\": %u, \"translation\": %s, \"scale\": %s, \"rotation\": [0, %.9f, 0, %.9f]", mesh,
-                                 json({2.0 * (i % SIDE) - 11, 0.7, 2.0 * row - 11}).c_str(),
+            sketch.add_node(text("\"mesh\": %u, \"translation\": %s, \"scale\": %s, \"rotation\": [0, %.9f, 0, %.9f]",
+                                 mesh, json({2.0 * (i % SIDE) - 11, 0.7, 2.0 * row - 11}).c_str(),
                                  json({i % 5 ? 1.0 : -1.3, 0.4 + unit(random), 0.5 + unit(random)}).c_str(),
                                  sin(half_turn), cos(half_turn)));
             triangles += ball.indices.size() / 3;
@@ -128,8 +128,9 @@ TEST(Culling, LightsAreLeftOutOnlyWhereTheyGiveNothing) {
     std::uniform_real_distribution<f64> unit(-1, 1);
     for (u32 i = 0; i < 150; i++) {
         const std::string range = i % 25 == 1 ? "" : text(", \"range\": %f", 1.5 + unit(random));
-        const std::string type = i % 2 ? text("\"type\": \"spot\", \"spot\": {\"outerConeAngle\": %f}", 0.85 + 0.7 * unit(random))
-                                       : "\"type\": \"point\"";
+        const std::string type =
+            i % 2 ? text("\"type\": \"spot\", \"spot\": {\"outerConeAngle\": %f}", 0.85 + 0.7 * unit(random))
+                  : "\"type\": \"point\"";
         const DVec3 axis = normalize(DVec3{unit(random), unit(random), unit(random)});
         const f64 angle = 2 * unit(random);
         sketch.add_light(type + range + ", \"intensity\": 0.5",

@@ -18,7 +18,8 @@ struct LightGrids : testing::Test {
     // The first and last slab that hold a light, which must hold it all the way between.
     std::pair<u32, u32> slabs(u32 light, u32 axis) {
         LightGrid grid;
-        const Slice<u32> masks = light_grid_build(&arena, {lights.data(), lights.size()}, {{}, vec3_splat(LIGHT_SLABS)}, &grid);
+        const Slice<u32> masks =
+            light_grid_build(&arena, {lights.data(), lights.size()}, {{}, vec3_splat(LIGHT_SLABS)}, &grid);
         u32 first = NONE, last = 0, count = 0;
         for (u32 slab = 0; slab < LIGHT_SLABS; slab++) {
             if (!(masks[(axis * LIGHT_SLABS + slab) * grid.words + light / 32] >> light % 32 & 1)) continue;
@@ -46,7 +47,11 @@ TEST_F(LightGrids, LightsWithoutARangeReachEverywhere) {
 
 TEST_F(LightGrids, ASpotLightReachesItsCone) {
     const f32 edge = cosf(PI / 6); // so that 20 units along the cone's side are 10 across
-    lights = {{.position = vec3_splat(50.5f), .inverse_range = 0.05f, .to_light = {0, 1, 0}, .cone_scale = 10, .cone_offset = -10 * edge}};
+    lights = {{.position = vec3_splat(50.5f),
+               .inverse_range = 0.05f,
+               .to_light = {0, 1, 0},
+               .cone_scale = 10,
+               .cone_offset = -10 * edge}};
     EXPECT_EQ(slabs(0, 0), std::pair(40u, 60u));
     EXPECT_EQ(slabs(0, 1), std::pair(30u, 50u));
 }

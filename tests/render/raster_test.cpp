@@ -116,7 +116,8 @@ TEST(Raster, MoreLargeTrianglesThanAListHoldsAreAllDrawn) {
         for (u32 layer = 0; layer < LAYERS; layer++) {
             const f64 z = -1e-4 * ((layer * 7919 + column * 1000) % LAYERS);
             const DVec3 color = z == 0 ? DVec3{0, 1, 0} : DVec3{1, 0, 0};
-            slats.append(quad({(2 * column + 1.0) / COLUMNS - 1, 0, z}, {1.0 / COLUMNS, 0, 0}, {0, 0.125, 0}).tinted(color));
+            slats.append(
+                quad({(2 * column + 1.0) / COLUMNS - 1, 0, z}, {1.0 / COLUMNS, 0, 0}, {0, 0.125, 0}).tinted(color));
         }
     }
     Sketch sketch;

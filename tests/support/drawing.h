@@ -35,8 +35,11 @@ struct Shot {
     vt_camera camera = {sizeof camera};
     bool is_framed = false; // by the library, in place of `camera`
     std::string environment = "none";
-    vt_render_desc desc = {
-        .struct_size = sizeof desc, .sun = VT_SUN_OFF, .tonemap = VT_TONEMAP_LINEAR, .shading = VT_SHADING_COMPUTE, .raster = raster_under_test()};
+    vt_render_desc desc = {.struct_size = sizeof desc,
+                           .sun = VT_SUN_OFF,
+                           .tonemap = VT_TONEMAP_LINEAR,
+                           .shading = VT_SHADING_COMPUTE,
+                           .raster = raster_under_test()};
 
     Shot() { orthographic({0, 0, 10}, {}, 1); }
     Shot& perspective(DVec3 eye, DVec3 target, f64 fov = 40);
