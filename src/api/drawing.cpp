@@ -83,7 +83,7 @@ FrameSettings plain_settings(const vt_render_desc& desc, const Scene& scene) {
         .background = Background(desc.background),
         .background_color = {srgb8_to_linear(u8(rgb >> 16)), srgb8_to_linear(u8(rgb >> 8)), srgb8_to_linear(u8(rgb))},
         .tonemap = u32(desc.tonemap),
-        // Compute has been the faster on every device measured, software included: see docs/performance.md.
+        // Compute has been the faster on every device measured, software included: see docs/frames.md.
         .is_forward = desc.shading == VT_SHADING_FORWARD,
         .quality = Quality(desc.quality),
         .raster = Raster(desc.raster),

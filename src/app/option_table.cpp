@@ -183,7 +183,7 @@ constexpr OptionSpec OUTPUT_OPTIONS[] = {
 
 constexpr OptionSpec CAMERA_OPTIONS[] = {
     {"orbit", "AZ,EL", DRAWING, store<&Options::orbit, parse_orbit>,
-     "Frame the model from this direction, in degrees; 0,0 looks from +Z [25,15]",
+     "Frame the model from this direction, in degrees; 0,0 looks from +Z [28,20]",
      "an azimuth and an elevation from -90 to 90, as in 45,20"},
     {"eye", "X,Y,Z", DRAWING, store<&Options::eye, parse_point>, "Where the camera is, in the file's coordinates",
      A_POINT},

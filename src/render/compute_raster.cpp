@@ -19,7 +19,7 @@ bool has_slow_rasteriser(const Adapter& adapter) {
     return adapter.properties.vendorID == 0x10de && adapter.properties.deviceID >> 8 == 0x23;
 }
 
-// Elsewhere compute wins once triangles are small: see docs/performance.md.
+// Elsewhere compute wins once triangles are small: see docs/frames.md.
 bool computes_view(const Recording& frame, u64 samples) {
     constexpr u64 SAMPLES_FOR_A_TRIANGLE = 4;
     if (frame.settings->raster != Raster::Auto) return frame.settings->raster == Raster::Compute;
