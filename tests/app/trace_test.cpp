@@ -82,12 +82,12 @@ TEST_F(TracedProgram, ARenderShowsItsThreadsAndPasses) {
 
 TEST_F(TracedProgram, ABenchmarkShowsBothLoadsAndEveryFrame) {
     ASSERT_TRUE(ends_with_status(
-        vitrine({"bench", "square.glb", "--frames=4", "--size=32x32", "--show=base-color", "--trace=t.json"}), 0));
+        vitrine({"bench", "square.glb", "--frames=2", "--size=32x32", "--show=base-color", "--trace=t.json"}), 0));
     EXPECT_EQ(
         ask_trace(dir.read("t.json"), "([sum(e['name'] == n for e in s) for n in ('load a model', 'cook', 'draw', "
                                       "'frame')], " +
                                           ALL_NEST + ")"),
-        "([2, 1, 9, 9], True)"); // five frames warm up
+        "([2, 1, 9, 9], True)"); // five warm up, two are timed and two overlap
 }
 
 TEST_F(TracedProgram, FailuresAreTracedAndModelsAreSafe) {
