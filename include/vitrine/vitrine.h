@@ -346,15 +346,46 @@ VT_API vt_result vt_target_resize_picture(vt_context* context, vt_target target,
                                           vt_error* error);
 VT_API void vt_target_release(vt_context* context, vt_target target);
 
+/* What a frame can leave in its target. The last four are of the nearest surface at each pixel's centre, so they are
+ * never averaged across an edge. Glass counts as a surface, and so does a blended one where its alpha is 0.5 or more.
+ */
+typedef enum vt_plane {
+    VT_PLANE_COLOR = 1 << 0,
+    VT_PLANE_RADIANCE = 1 << 1, /* brings VT_PLANE_COLOR with it */
+    VT_PLANE_DEPTH = 1 << 2,
+    VT_PLANE_NORMAL = 1 << 3,
+    VT_PLANE_ALBEDO = 1 << 4,
+    VT_PLANE_NODE = 1 << 5
+} vt_plane;
+
+/* Top row first, with no padding. A plane that was not drawn is NULL. */
 typedef struct vt_pixels {
     uint32_t struct_size;
     uint32_t width;
     uint32_t height;
-    const uint8_t* rgba; /* sRGB with straight alpha, top row first; valid until the target's next use */
+    const uint8_t* rgba;   /* sRGB with straight alpha */
+    const float* radiance; /* RGBA, linear and premultiplied: exposed, but not tone-mapped */
+    const float* depth;    /* from the eye along the view's axis, in the file's units; 0 for the background */
+    const float* normal;   /* XYZ in world space, after the normal map, of the side that is seen; else zeros */
+    const float* albedo;   /* RGBA: the linear base colour and 1; else zeros */
+    const int32_t* node;   /* an index of VT_LIST_NODES; -1 for the background */
 } vt_pixels;
 
-/* Waits for the target's last picture and copies it to memory. */
+/* Waits for the target's last picture and copies it to memory, which is valid until the target's next use. */
 VT_API vt_result vt_target_read(vt_context* context, vt_target target, vt_pixels* pixels, vt_error* error);
+
+/* A copy of a picture on its way to memory, so that the target can be drawn in again meanwhile. */
+typedef struct vt_capture {
+    uint64_t id;
+} vt_capture;
+
+/* Starts to copy the target's last picture, and does not wait for it. */
+VT_API vt_result vt_capture_start(vt_context* context, vt_target target, vt_capture* capture, vt_error* error);
+VT_API vt_state vt_capture_state(vt_context* context, vt_capture capture);
+
+/* Any thread may read the pixels until the capture is released. */
+VT_API vt_result vt_capture_wait(vt_context* context, vt_capture capture, vt_pixels* pixels, vt_error* error);
+VT_API void vt_capture_release(vt_context* context, vt_capture capture);
 
 /* Shows the last picture in the target's window, at the display's next refresh. */
 VT_API vt_result vt_target_present(vt_context* context, vt_target target, vt_error* error);
@@ -417,12 +448,18 @@ typedef struct vt_render_desc {
     const char* show; /* a debug view named by vt_channel_name, in place of the lit picture */
     vt_raster raster;
     uint32_t disabled; /* vt_optimization bits */
+    uint32_t planes;   /* vt_plane bits; default: VT_PLANE_COLOR */
 } vt_render_desc;
 
 /* Starts to draw a picture. It may return before the GPU has finished, and be two frames ahead of it. With a zero
  * scene the picture is the background alone. */
 VT_API vt_result vt_render(vt_context* context, vt_scene scene, vt_target target, const vt_render_desc* desc,
                            vt_error* error);
+
+/* Starts to compile, in the background, the shaders that vt_render would otherwise stop for. It draws nothing and does
+ * not wait for them; call it again to ask how they stand. A shader that fails is left for vt_render to report. */
+VT_API vt_result vt_render_prepare(vt_context* context, vt_scene scene, vt_target target, const vt_render_desc* desc,
+                                   bool* is_ready, vt_error* error);
 
 /* False while repeating the target's last VT_QUALITY_PROGRESSIVE frame would still improve the picture. */
 VT_API bool vt_target_converged(vt_context* context, vt_target target);

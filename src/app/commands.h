@@ -12,6 +12,7 @@ Status command_info(const Options& options);
 Status command_bench(const Options& options);
 Status command_devices();
 Status command_cache(const Options& options);
+Status command_diff(const Options& options);
 Status command_help(const Options& options);
 
 } // namespace vt

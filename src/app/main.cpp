@@ -19,6 +19,7 @@ static Status run_command(const Options& options) {
     case Command::Bench: return command_bench(options);
     case Command::Devices: return command_devices();
     case Command::Cache: return command_cache(options);
+    case Command::Diff: return command_diff(options);
     }
     return Status::Usage;
 }

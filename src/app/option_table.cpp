@@ -98,6 +98,8 @@ static bool parse_exposure(Str text, Exposure* exposure) {
     return true;
 }
 
+static bool parse_score(Str text, f64* score) { return parse_in_range(text, 0, 1e30, score); }
+
 // In the order of their vt_optimization bits.
 #define OPTIMIZATIONS                                                                                                  \
     "frustum-culling, cluster-culling, occlusion-culling, light-culling, shadow-reuse, partial-uploads, "              \
@@ -162,6 +164,7 @@ static bool choose(Options* options, const OptionSpec& spec, const char* value) 
 constexpr u32 RENDER = command_bit(Command::Render);
 constexpr u32 INFO = command_bit(Command::Info);
 constexpr u32 BENCH = command_bit(Command::Bench);
+constexpr u32 DIFF = command_bit(Command::Diff);
 constexpr u32 DRAWING = command_bit(Command::View) | RENDER | BENCH;
 constexpr u32 LOADING = DRAWING | INFO;
 constexpr u32 EVERY = ~0u;
@@ -178,7 +181,11 @@ constexpr OptionSpec OUTPUT_OPTIONS[] = {
      "Frames to time; 0 times loading alone [200]", "a count from 0 to 1000000"},
     {"while-loading", "FILE", BENCH, store<&Options::while_loading, parse_text>,
      "Keep loading this model in the background meanwhile", "a file name"},
-    {"json", nullptr, INFO | BENCH, set_flag<&Options::json>, "Print JSON, one object a line"},
+    {"threshold", "SCORE", DIFF, store<&Options::threshold, parse_score>, "Fail when the score is above this [0.5]",
+     "a score of 0 or more"},
+    {"heat-map", "FILE.png", DIFF, store<&Options::heat_map, parse_text>, "Write a picture of where they differ",
+     "a file name"},
+    {"json", nullptr, INFO | BENCH | DIFF, set_flag<&Options::json>, "Print JSON, one object a line"},
 };
 
 constexpr OptionSpec CAMERA_OPTIONS[] = {
@@ -280,6 +287,8 @@ constexpr CommandSpec COMMANDS[] = {
     {Command::Devices, "devices", "", "List the GPUs, or explain why there is none", ""},
     {Command::Cache, "cache", "[clear]", "Show or empty the cache",
      "It is in $VITRINE_CACHE_DIR, else $XDG_CACHE_HOME/vitrine, else ~/.cache/vitrine.\n"},
+    {Command::Diff, "diff", "A B", "Score how far two pictures differ",
+     "The score is the mean absolute difference, from 0 to 255. The status is 1 past the threshold.\n"},
 };
 
 Slice<const CommandSpec> command_specs() { return slice_of(COMMANDS); }

@@ -143,6 +143,7 @@ static bool check_operands(const Options& options, Error* error) {
         return options.output || fail(error, USAGE, "render needs to be told where to write, as in -o picture.png");
     case Command::Info: return operands.count || fail(error, USAGE, "info needs a file or a folder");
     case Command::Bench: return operands.count == 1 || fail(error, USAGE, "bench takes one file");
+    case Command::Diff: return operands.count == 2 || fail(error, USAGE, "diff takes two pictures");
     case Command::Devices: return !operands.count || fail(error, USAGE, "devices takes no arguments");
     case Command::Cache:
         if (!operands.count || (operands.count == 1 && Str(operands[0]) == "clear")) return true;

@@ -9,7 +9,7 @@
 
 namespace vt {
 
-enum class Command : u32 { View, Render, Info, Bench, Devices, Cache };
+enum class Command : u32 { View, Render, Info, Bench, Devices, Cache, Diff };
 
 enum class Motion : u32 { Orbit, Turn };
 
@@ -60,6 +60,8 @@ struct Options {
     Maybe<u32> frames;
     Motion motion;
     const char* while_loading;
+    Maybe<f64> threshold;
+    const char* heat_map;
 
     Maybe<Size> size;
     Maybe<DVec3> eye;
