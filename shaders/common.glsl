@@ -102,6 +102,8 @@ Orientation orientation_of(Transform t) {
 // ---- Pixels and the camera
 
 uint pixel_index(uvec2 pixel) { return pixel.y * frame.width + pixel.x; }
+// The address of a pixel's row in a plane, which may be larger than a 32-bit offset reaches.
+uint64_t plane_row(uint64_t plane, uvec2 pixel, uint bytes) { return plane + uint64_t(pixel.y * frame.width) * bytes; }
 bool is_in_picture(uvec2 pixel) { return pixel.x < frame.width && pixel.y < frame.height; }
 vec2 picture_size() { return vec2(frame.width, frame.height); }
 vec2 pixel_to_clip(vec2 position) { return position * (2.0 / picture_size()) - 1.0; }

@@ -80,6 +80,9 @@ struct Inputs {
 
 vec4 read_base_color(Surface surface) { return material.base_color * surface.color * base_color_texel(surface); }
 
+// Only a survey cuts out a blended surface.
+float cutout_threshold() { return has_feature(FEATURE_BLEND) ? 0.5 : material.alpha_cutoff; }
+
 float read_transmission(Surface surface) {
     return has_feature(FEATURE_TRANSMISSION) ? saturate(material.transmission * transmission_texel(surface).r) : 0.0;
 }

@@ -60,6 +60,10 @@ vec4 overdraw_color(uint count) {
                       : vec4(saturate(heat - 1.0), min(saturate(heat), saturate(3.0 - heat)), saturate(1.0 - heat), 1);
 }
 
+void keep_radiance(uvec2 pixel, vec4 value) {
+    if (has_option(OPTION_RADIANCE)) Vec4s(plane_row(frame.planes.radiance, pixel, 16)).at[pixel.x] = value;
+}
+
 void main() {
     uvec2 pixel = gl_GlobalInvocationID.xy;
     if (!is_in_picture(pixel)) return;
@@ -67,6 +71,7 @@ void main() {
         vec4 color = overdraw_color(Words(frame.layer_heads).at[pixel_index(pixel)]);
         imageStore(picture, ivec2(pixel),
                    color.a > 0.0 ? color : vec4(linear_to_srgb(frame.background.rgb), frame.background.a));
+        keep_radiance(pixel, color.a > 0.0 ? vec4(srgb_to_linear(color.rgb), 1) : frame.background);
         return;
     }
 
@@ -78,17 +83,22 @@ void main() {
     vec3 sky = vec3(0);
     if (has_option(OPTION_SKY)) sky = environment_radiance(view_direction(vec2(pixel) + 0.5), pixel_angle()) * ground;
 
-    vec3 color = vec3(0), open = vec3(0);
+    vec3 color = vec3(0), open = vec3(0), radiance = vec3(0), linear_open = vec3(0);
     for (uint i = 0; i < count; i++) {
         Composite seen = composite_sample(contents, i, false);
         if (has_option(OPTION_SKY)) seen = Composite(seen.radiance + seen.open * sky, vec3(0), false);
         seen.radiance *= exposure;
+        radiance += seen.radiance / float(count);
+        linear_open += seen.open * ground / float(count);
         seen = to_display(seen);
         color += seen.radiance;
         open += seen.open;
     }
     color /= float(count);
     open = saturate(open / float(count));
+
+    keep_radiance(pixel, vec4(radiance + linear_open * frame.background.rgb,
+                              max(frame.background.a, 1.0 - saturate(mean3(linear_open)))));
 
     float alpha = 1.0;
     if (frame.background.a > 0.0) {

@@ -3,6 +3,4 @@
 #include "hardware_samples.glsl"
 #include "material.glsl"
 
-void main() {
-    draw_samples(cutout_samples(read_base_color(interpolated_surface()).a, material.alpha_cutoff), v_instance);
-}
+void main() { draw_samples(cutout_samples(read_base_color(interpolated_surface()).a, cutout_threshold()), v_instance); }

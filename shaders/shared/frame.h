@@ -36,6 +36,8 @@ SHARED_CONST uint OPTION_COMPUTED_SAMPLES = 1u << 14; // the camera's depth and 
 SHARED_CONST uint OPTION_COMPUTED_SHADOWS = 1u << 15; // the shadow maps are integer images, drawn with atomics
 SHARED_CONST uint OPTION_PYRAMID = 1u << 16;          // what the camera cannot see is culled
 SHARED_CONST uint OPTION_LIGHT_GRID = 1u << 17;
+SHARED_CONST uint OPTION_SURVEY = 1u << 18;   // surfaces are measured and not lit: see survey.comp
+SHARED_CONST uint OPTION_RADIANCE = 1u << 19; // the picture is also kept as it is before the tone map
 
 SHARED_CONST uint TONEMAP_NEUTRAL = 0;
 SHARED_CONST uint TONEMAP_ACES = 1;
@@ -251,6 +253,19 @@ SHARED_CONST uint LOBE_TABLE_COUNT = 3;
 
 // ---- The frame
 
+// What a frame gives besides its picture: vt_pixels in the public header says what they hold. Those not wanted are
+// null.
+struct Planes {
+    Address radiance;
+    Address depth;
+    Address normal;
+    Address albedo;
+    Address node;
+    Address node_of_transform;
+    vec3 eye; // the view's own, where Frame::eye may have been moved along the axis
+    uint unused;
+};
+
 struct Frame {
     mat4 view_projection;
     vec4 depth_to_distance; // distance along `forward` = (x + y * depth) / (z + w * depth)
@@ -301,6 +316,7 @@ struct Frame {
     Tracing tracing;
     RasterTables raster;
     LightGrid light_grid;
+    Planes planes;
 
     ShadowCascade cascades[MAX_SHADOW_MAPS];
 };

@@ -25,7 +25,8 @@ namespace {
 
 bool start(vt_context* context, const vt_context_desc& desc, Error* error) {
     const u64 seed = hash_combine(reinterpret_cast<uintptr_t>(context), clock_now_ns());
-    u32* tags[] = {&context->models.tag, &context->environments.tag, &context->scenes.tag, &context->targets.tag};
+    u32* tags[] = {&context->models.tag, &context->environments.tag, &context->scenes.tag, &context->targets.tag,
+                   &context->captures.tag};
     for (u32 i = 0; i < count_of(tags); i++) *tags[i] = u32(hash_combine(seed, i));
 
     const bool has_folder = cache_init(&context->cache, desc.cache_dir, &context->cache_error);
@@ -92,6 +93,8 @@ vt_result vt_context_destroy(vt_context* context) {
     const TraceSpan span(pool_trace(context->pool), "destroy the context");
     Renderer* renderer = &context->renderer;
     handles_visit(context->targets, [&](Target* target) { target_destroy(renderer, target); });
+    handles_visit(context->captures, [&](Capture* capture) { free_capture(context, capture); });
+    free_spare_captures(context);
     handles_visit(context->scenes, [&](const SceneEntry& entry) {
         scene_destroy(renderer, entry.scene);
         load_release(entry.model);
@@ -111,6 +114,7 @@ vt_result vt_context_destroy(vt_context* context) {
     array_free(&context->environments.slots);
     array_free(&context->scenes.slots);
     array_free(&context->targets.slots);
+    array_free(&context->captures.slots);
     arena_release(&context->arena);
     free(context);
     return is_clean ? VT_OK : VT_ERROR_VALIDATION;

@@ -31,6 +31,8 @@ struct vt_context {
     vt::Handles<vt::Load*> environments;
     vt::Handles<vt::SceneEntry> scenes;
     vt::Handles<vt::Target*> targets;
+    vt::Handles<vt::Capture*> captures;
+    vt::Array<vt::Capture*> spare_captures; // released, but with their memory and commands
 };
 
 namespace vt {
@@ -92,6 +94,9 @@ bool view_from_public(const vt_camera* given, View* view, Error* error);
 bool frame_scene(vt_context* context, Scene* scene, const vt_framing& given, View* view, Error* error);
 
 inline Trace* trace_from_public(vt_trace* trace) { return reinterpret_cast<Trace*>(trace); }
+
+void free_spare_captures(vt_context* context);
+void free_capture(vt_context* context, Capture* capture);
 
 // Call when a picture has reached the user: work that was put off for its sake can start.
 void picture_delivered(vt_context* context);

@@ -28,12 +28,14 @@ bool check_values(const vt_render_desc& desc, Error* error) {
     static_assert(VT_BACKGROUND_COLOR == u32(Background::Color) && VT_QUALITY_PROGRESSIVE == u32(Quality::Progressive));
     static_assert(VT_RASTER_HARDWARE == u32(Raster::Hardware) &&
                   VT_OPTIMIZE_PARTIAL_UPLOADS == u32(Optimization::PartialUploads));
+    static_assert(VT_PLANE_RADIANCE == 1 << PLANE_RADIANCE && VT_PLANE_NODE == 1 << PLANE_NODE);
     auto number = [](const auto& choice) { return load_unaligned<u32>(&choice); }; // C may put any value in an enum
     const Vec3 sun = {desc.sun_direction[0], desc.sun_direction[1], desc.sun_direction[2]};
     return require(number(desc.sun) <= VT_SUN_OFF && number(desc.background) <= VT_BACKGROUND_COLOR &&
                        number(desc.tonemap) <= VT_TONEMAP_LINEAR && number(desc.shading) <= VT_SHADING_FORWARD &&
                        number(desc.quality) <= VT_QUALITY_PROGRESSIVE && number(desc.raster) <= VT_RASTER_HARDWARE,
                    "an enumeration in the render description has an unknown value", error) &&
+           require(desc.planes < 1u << PLANE_COUNT, "the render description asks for an unknown plane", error) &&
            require(is_finite(sun) && isfinite(desc.environment_rotation), "a light's direction is not finite", error) &&
            require(fabsf(desc.exposure) <= MAX_STOPS, "the exposure must be within 64 stops of 0", error);
 }
@@ -87,7 +89,31 @@ FrameSettings plain_settings(const vt_render_desc& desc, const Scene& scene) {
         .is_forward = desc.shading == VT_SHADING_FORWARD,
         .quality = Quality(desc.quality),
         .raster = Raster(desc.raster),
-        .disabled = desc.disabled};
+        .disabled = desc.disabled,
+        .planes = desc.planes == 0 || (desc.planes & VT_PLANE_RADIANCE) ? desc.planes | VT_PLANE_COLOR : desc.planes};
+}
+
+struct Request {
+    Scene* scene;
+    Target* target;
+    FrameSettings settings;
+};
+
+bool read_request(vt_context* context, vt_scene scene, vt_target target, const vt_render_desc* given, Request* request,
+                  Error* error) {
+    vt_render_desc desc;
+    Target** destination = find(context->targets, target.id, "target", error);
+    request->scene = destination ? scene_to_draw(context, scene, error) : nullptr;
+    if (!request->scene || !read_struct(given, &desc, error) || !check_values(desc, error)) return false;
+    request->target = *destination;
+    FrameSettings& settings = request->settings;
+    settings = plain_settings(desc, *request->scene);
+    if (!read_channel(desc.show, &settings.channel, error) ||
+        !choose_view(context, request->scene, *request->target, desc.camera, &settings.view, error))
+        return false;
+    const Load* environment = ready_environment(context, desc.environment, error);
+    if (environment) settings.environment = &environment->environment;
+    return environment != nullptr;
 }
 
 } // namespace
@@ -95,23 +121,23 @@ FrameSettings plain_settings(const vt_render_desc& desc, const Scene& scene) {
 
 using namespace vt;
 
-vt_result vt_render(vt_context* context, vt_scene handle, vt_target target, const vt_render_desc* given,
-                    vt_error* out) {
+vt_result vt_render(vt_context* context, vt_scene scene, vt_target target, const vt_render_desc* desc, vt_error* out) {
     return guarded(context, out, [&](Error* error) {
-        vt_render_desc desc;
-        Target** destination = find(context->targets, target.id, "target", error);
-        Scene* scene = destination ? scene_to_draw(context, handle, error) : nullptr;
-        if (!scene || !read_struct(given, &desc, error) || !check_values(desc, error)) return false;
-
         const TraceSpan span(pool_trace(context->pool), "draw");
-        FrameSettings settings = plain_settings(desc, *scene);
-        if (!read_channel(desc.show, &settings.channel, error) ||
-            !choose_view(context, scene, **destination, desc.camera, &settings.view, error))
-            return false;
-        const Load* environment = ready_environment(context, desc.environment, error);
-        if (!environment) return false;
-        settings.environment = &environment->environment;
-        return frame_draw(&context->renderer, scene, *destination, settings, error);
+        Request request;
+        return read_request(context, scene, target, desc, &request, error) &&
+               frame_draw(&context->renderer, request.scene, request.target, request.settings, error);
+    });
+}
+
+vt_result vt_render_prepare(vt_context* context, vt_scene scene, vt_target target, const vt_render_desc* desc,
+                            bool* is_ready, vt_error* out) {
+    return guarded(context, out, [&](Error* error) {
+        Request request;
+        bool unwanted;
+        return read_request(context, scene, target, desc, &request, error) &&
+               frame_prepare(&context->renderer, request.scene, request.target, request.settings,
+                             is_ready ? is_ready : &unwanted, error);
     });
 }
 

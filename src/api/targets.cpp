@@ -17,13 +17,6 @@ bool attach_window(Device* device, Target* target, const vt_target_desc& desc, E
     return true;
 }
 
-Target* find_drawn_target(vt_context* context, vt_target handle, Error* error) {
-    Target** target = find(context->targets, handle.id, "target", error);
-    return target && require((*target)->has_picture, "nothing has been drawn in the target at its present size", error)
-               ? *target
-               : nullptr;
-}
-
 } // namespace
 } // namespace vt
 
@@ -71,27 +64,18 @@ void vt_target_release(vt_context* context, vt_target handle) {
     if (!target) return;
     target_destroy(&context->renderer, *target);
     handle_remove(&context->targets, handle.id);
-}
-
-vt_result vt_target_read(vt_context* context, vt_target handle, vt_pixels* pixels, vt_error* out) {
-    return guarded(context, out, [&](Error* error) {
-        Target* target = find_drawn_target(context, handle, error);
-        const TraceSpan span(pool_trace(context->pool), "read the picture");
-        const u8* rgba = nullptr;
-        if (!target || !target_read(&context->renderer, target, &rgba, error)) return false;
-        picture_delivered(context);
-        return device_check_findings(context->renderer.device, error) &&
-               write_struct({0, target->width, target->height, rgba}, pixels, error);
-    });
+    free_spare_captures(context);
 }
 
 vt_result vt_target_present(vt_context* context, vt_target handle, vt_error* out) {
     return guarded(context, out, [&](Error* error) {
         const TraceSpan span(pool_trace(context->pool), "present");
         Device* device = &context->renderer.device;
-        Target* target = find_drawn_target(context, handle, error);
-        if (!target || !require(target->window.surface, "the target has no window", error) ||
-            !swapchain_present(device, &target->window, target->picture, error))
+        Target** target = find(context->targets, handle.id, "target", error);
+        if (!target ||
+            !require((*target)->has_picture, "nothing has been drawn in the target at its present size", error) ||
+            !require((*target)->window.surface, "the target has no window", error) ||
+            !swapchain_present(device, &(*target)->window, (*target)->picture, error))
             return false;
         picture_delivered(context);
         return device_check_findings(*device, error);

@@ -53,6 +53,11 @@ bool create_handle(Device* device, bool windows, Error* error) {
     return true;
 }
 
+template <typename Result, typename... Arguments>
+void make_mute(Result (**function)(Arguments...)) {
+    *function = [](Arguments...) { return Result(); };
+}
+
 VkSemaphoreSubmitInfo semaphore_use(VkSemaphore semaphore, u64 value) {
     return {VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO, nullptr, semaphore, value, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
 }
@@ -86,6 +91,12 @@ void device_destroy(Device* device) {
         device->handle = nullptr;
     }
     instance_destroy(&device->instance);
+}
+
+void device_make_mute(Device* device, const Device& real) {
+    device->adapter = real.adapter;
+#define VT_MUTE_FUNCTION(name) make_mute(&device->vk.name);
+    VT_VULKAN_DEVICE_FUNCTIONS(VT_MUTE_FUNCTION)
 }
 
 bool commands_begin(Device* device, Commands* commands, Error* error) {
@@ -141,6 +152,13 @@ bool device_wait(Device* device, u64 ticket, Error* error) {
     if (ticket == 0) return true;
     const VkSemaphoreWaitInfo info = {VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, nullptr, 0, 1, &device->timeline, &ticket};
     return vulkan_check(device->vk.WaitSemaphores(device->handle, &info, UINT64_MAX), "wait for the GPU", error);
+}
+
+bool device_poll(Device* device, u64 ticket, bool* is_done) {
+    u64 finished = 0;
+    const VkResult result = device->vk.GetSemaphoreCounterValue(device->handle, device->timeline, &finished);
+    *is_done = finished >= ticket;
+    return result == VK_SUCCESS;
 }
 
 u64 device_finished_ticket(Device* device) {

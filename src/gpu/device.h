@@ -32,6 +32,8 @@ struct Device {
 // Starts from a zeroed struct. Destroy it after a failure too.
 [[nodiscard]] bool device_create(Device* device, const char* wanted, InstanceOptions options, Error* error);
 void device_destroy(Device* device);
+// Makes a zeroed struct stand for `real` in all that records commands, and do nothing. It needs no destroying.
+void device_make_mute(Device* device, const Device& real);
 
 // A command buffer with a pool of its own, so that any one thread at a time may record it.
 struct Commands {
@@ -48,6 +50,8 @@ struct Commands {
 void commands_destroy(Device* device, Commands* commands);
 
 bool device_wait(Device* device, u64 ticket, Error* error);
+// False when the device is lost.
+[[nodiscard]] bool device_poll(Device* device, u64 ticket, bool* is_done);
 u64 device_finished_ticket(Device* device);
 
 // Fails when the validation layers have found anything.

@@ -104,15 +104,42 @@ VkResult create_pipeline(const Pipelines& pipelines, const PipelineKey& key, VkP
     return device.vk.CreateComputePipelines(device.handle, pipelines.driver_cache, 1, &info, nullptr, pipeline);
 }
 
-// Two threads may race to make one pipeline; the loser's is dropped.
-VkResult make_and_keep(Pipelines* pipelines, const PipelineKey& key) {
-    VkPipeline pipeline;
-    if (const VkResult result = create_pipeline(*pipelines, key, &pipeline)) return result;
+// Under the lock, which it gives up meanwhile.
+VkResult compile(Pipelines* pipelines, const PipelineKey& key) {
+    map_find(&pipelines->entries, key)->state = PipelineState::Compiling;
+    mutex_unlock(&pipelines->mutex);
+    VkPipeline pipeline = VK_NULL_HANDLE;
+    const VkResult result = create_pipeline(*pipelines, key, &pipeline);
+    mutex_lock(&pipelines->mutex);
+    PipelineEntry* entry = map_find(&pipelines->entries, key);
+    entry->handle = result == VK_SUCCESS ? pipeline : VK_NULL_HANDLE;
+    entry->state = result == VK_SUCCESS ? PipelineState::Made : PipelineState::Failed;
+    pipelines->finished++;
+    futex_wake_all(&pipelines->finished);
+    return result;
+}
+
+// Waits for another thread that is at it already.
+VkResult make_one(Pipelines* pipelines, const PipelineKey& key) {
     const ScopedLock lock(&pipelines->mutex);
-    VkPipeline* kept = map_find_or_insert(&pipelines->made, key);
-    if (kept && !*kept) swap(*kept, pipeline);
-    pipelines->device->vk.DestroyPipeline(pipelines->device->handle, pipeline, nullptr);
-    return kept ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
+    for (;;) {
+        const PipelineState state = map_find(&pipelines->entries, key)->state;
+        if (state == PipelineState::Made) return VK_SUCCESS;
+        if (state != PipelineState::Compiling) return compile(pipelines, key);
+        const u32 finished = pipelines->finished;
+        mutex_unlock(&pipelines->mutex);
+        futex_wait(&pipelines->finished, finished);
+        mutex_lock(&pipelines->mutex);
+    }
+}
+
+void make_next_queued(Pipelines* pipelines) {
+    const ScopedLock lock(&pipelines->mutex);
+    if (pipelines->next_queued == pipelines->queue.count) return;
+    const PipelineKey key = pipelines->queue[pipelines->next_queued++];
+    if (map_find(&pipelines->entries, key)->state != PipelineState::Queued) return;
+    const TraceSpan span(pipelines->trace, "compile in advance");
+    (void)compile(pipelines, key);
 }
 
 // A new driver or new shaders start an empty cache, so one never grows with pipelines that nothing will ask for.
@@ -165,16 +192,20 @@ bool pipelines_create(Pipelines* pipelines, Device* device, Slice<const Pipeline
 void pipelines_destroy(Pipelines* pipelines) {
     Device* device = pipelines->device;
     if (!device) return;
-    if (pipelines->disk && pipelines->made.count) save_driver_cache(*pipelines);
-    for (const auto& entry : pipelines->made) device->vk.DestroyPipeline(device->handle, entry.value, nullptr);
-    map_free(&pipelines->made);
+    if (pipelines->disk && pipelines->entries.count) save_driver_cache(*pipelines);
+    for (const auto& entry : pipelines->entries)
+        device->vk.DestroyPipeline(device->handle, entry.value.handle, nullptr);
+    map_free(&pipelines->entries);
+    array_free(&pipelines->queue);
     device->vk.DestroyPipelineCache(device->handle, pipelines->driver_cache, nullptr);
 }
 
 VkPipeline pipeline_find(Pipelines* pipelines, const PipelineKey& key) {
     const ScopedLock lock(&pipelines->mutex);
-    const VkPipeline* found = map_find(&pipelines->made, key);
-    return found ? *found : VK_NULL_HANDLE;
+    PipelineEntry* entry = map_find_or_insert(&pipelines->entries, key);
+    if (!entry) return VK_NULL_HANDLE;
+    entry->was_wanted = true;
+    return entry->handle;
 }
 
 bool pipelines_make(Pipelines* pipelines, Slice<const PipelineKey> keys, Pool* pool, Priority priority, Error* error) {
@@ -186,13 +217,42 @@ bool pipelines_make(Pipelines* pipelines, Slice<const PipelineKey> keys, Pool* p
     };
     for (const PipelineKey& key : keys) {
         if (pipeline_find(pipelines, key) || map_find(&seen, key)) continue;
-        if (!map_insert(&seen, key, true) || !array_push(&missing, key)) return fail_memory(error);
+        const ScopedLock lock(&pipelines->mutex);
+        if (!map_find(&pipelines->entries, key) || !map_insert(&seen, key, true) || !array_push(&missing, key))
+            return fail_memory(error);
     }
     std::atomic<VkResult> failure = VK_SUCCESS;
     parallel_for(pool, priority, missing.count, 1, [&](usize index, usize) {
-        if (const VkResult result = make_and_keep(pipelines, missing[index])) failure = result;
+        if (const VkResult result = make_one(pipelines, missing[index])) failure = result;
     });
     return vulkan_check(failure, "compile a shader", error);
+}
+
+bool pipelines_start(Pipelines* pipelines, Slice<const PipelineKey> keys, Pool* pool) {
+    bool is_done = true;
+    usize added = 0;
+    mutex_lock(&pipelines->mutex);
+    pipelines->trace = pool_trace(pool);
+    for (const PipelineKey& key : keys) {
+        PipelineEntry* entry = map_find_or_insert(&pipelines->entries, key);
+        if (entry && entry->state == PipelineState::Missing && array_push(&pipelines->queue, key)) {
+            entry->state = PipelineState::Queued;
+            added++;
+        }
+        is_done &= !entry || (entry->state != PipelineState::Queued && entry->state != PipelineState::Compiling);
+    }
+    mutex_unlock(&pipelines->mutex);
+    while (added--) pool_submit(pool, Priority::Background, make_next_queued, pipelines);
+    return is_done;
+}
+
+void pipelines_cancel(Pipelines* pipelines, bool spares_wanted) {
+    const ScopedLock lock(&pipelines->mutex);
+    for (usize i = pipelines->next_queued; i < pipelines->queue.count; i++) {
+        PipelineEntry* entry = map_find(&pipelines->entries, pipelines->queue[i]);
+        if (entry->state == PipelineState::Queued && !(spares_wanted && entry->was_wanted))
+            entry->state = PipelineState::Missing;
+    }
 }
 
 } // namespace vt

@@ -32,6 +32,14 @@ struct PipelineKey {
     u32 has_depth; // else a raster pass has no attachment at all
 };
 
+enum class PipelineState : u8 { Missing, Queued, Compiling, Failed, Made };
+
+struct PipelineEntry {
+    VkPipeline handle;
+    PipelineState state;
+    bool was_wanted; // as opposed to made in advance and never asked for
+};
+
 // Must stay where it is. Any thread may ask for pipelines.
 struct Pipelines {
     Device* device;
@@ -42,7 +50,11 @@ struct Pipelines {
     u64 disk_key;
     u64 disk_hash; // of what is there now
     Mutex mutex;
-    Map<PipelineKey, VkPipeline> made;
+    Map<PipelineKey, PipelineEntry> entries;
+    Array<PipelineKey> queue; // for background jobs, from `next_queued` on
+    usize next_queued;
+    Trace* trace;
+    std::atomic<u32> finished; // counts compilations, for those who wait for one
 };
 
 // Starts from a zeroed struct. Destroy it after a failure too.
@@ -56,5 +68,11 @@ VkPipeline pipeline_find(Pipelines* pipelines, const PipelineKey& key);
 // Makes those that are missing, in parallel. A key may come more than once.
 [[nodiscard]] bool pipelines_make(Pipelines* pipelines, Slice<const PipelineKey> keys, Pool* pool, Priority priority,
                                   Error* error);
+
+// Queues background jobs for those that are missing, and says whether none is left to wait for. A failure is left for
+// pipelines_make to meet. The pool must be gone before the pipelines are destroyed.
+bool pipelines_start(Pipelines* pipelines, Slice<const PipelineKey> keys, Pool* pool);
+// Drops what is queued and not yet begun: all of it, or what was never asked for.
+void pipelines_cancel(Pipelines* pipelines, bool spares_wanted);
 
 } // namespace vt

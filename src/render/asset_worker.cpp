@@ -166,8 +166,8 @@ bool asset_worker_start(AssetWorker* worker, Pool* pool, Renderer* renderer, con
 }
 
 void asset_worker_stop(AssetWorker* worker) {
-    if (worker->renderer) foresight_stop(&worker->renderer->foresight);
     pool_wait(worker->pool, &worker->starting, Priority::Normal);
+    if (worker->renderer) pipelines_cancel(&worker->renderer->pipelines, false);
     pool_wait(worker->pool, &worker->jobs, Priority::Normal);
     ring_destroy(&worker->requests);
 }

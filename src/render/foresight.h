@@ -8,23 +8,14 @@ namespace vt {
 
 inline constexpr u32 MAX_FORESEEN = 32;
 
-// Must stay where it is.
 struct Foresight {
-    Pool* pool;
-    Pipelines spare; // made, but not yet asked for; it borrows the driver's cache
     PipelineKey keys[MAX_FORESEEN];
     u32 count;
-    std::atomic<u32> next;
-    std::atomic<u32> busy;
 };
 
 // Starts from a zeroed struct.
-void foresight_start(Foresight* foresight, const Pipelines& pipelines, Pool* pool);
-// No further pipeline is begun.
-void foresight_stop(Foresight* foresight);
-// Stops, waits for those under way, and hands over any that are wanted.
-void foresight_deliver(Foresight* foresight, Slice<const PipelineKey> wanted, Pipelines* pipelines);
-// After the pool has run its jobs, and before `pipelines` are destroyed. Notes what those are for the next run.
-void foresight_destroy(Foresight* foresight, const Pipelines& pipelines);
+void foresight_start(Foresight* foresight, Pipelines* pipelines, Pool* pool);
+// After the pool has run its jobs. Notes for the next run which pipelines this one wanted.
+void foresight_finish(const Foresight& foresight, const Pipelines& pipelines);
 
 } // namespace vt

@@ -41,6 +41,10 @@ void record_passes(Recording* frame) {
     if (frame->step.kind == StepKind::Trace) record_rays(frame);
     if (frame->step.kind == StepKind::Filter) pass_filter_traced(frame);
     if (step_makes_picture(frame->step)) record_picture(frame);
+    if (frame->step.kind == StepKind::Survey) {
+        record_visibility(frame);
+        pass_survey(frame);
+    }
 }
 
 void record_frame(Recording* frame) {
@@ -90,7 +94,8 @@ void keep_results(const Recording& frame) {
         target->shadows.contents[i] = frame.shadow_contents[i];
         target->shadows.is_drawn = true;
     }
-    if (frame.needs.computed_samples && (makes_picture || starts_tracing(frame.step)))
+    if (frame.needs.computed_samples &&
+        (makes_picture || starts_tracing(frame.step) || frame.step.kind == StepKind::Survey))
         target->history = {frame.scene->serial, frame.constants.view_projection, frame.needs.pyramid};
     target->has_picture |= makes_picture;
     frame.slot->options = frame.options;
@@ -143,6 +148,19 @@ bool frame_submit(Renderer* renderer, Scene* scene, Target* target, const FrameS
         return false;
     }
     return true;
+}
+
+bool frame_rehearse(Renderer* renderer, Scene* scene, Target* target, const FrameSettings& settings, FrameStep step,
+                    Array<PipelineKey>* missing, Error* error) {
+    FrameSlot slot = {};
+    Recording frame = {renderer, scene, target, &settings, step, &slot, &renderer->mute_device};
+    frame.error = error;
+    Scratch scratch;
+    if (!frame_plan(&frame, scratch, error)) return false;
+    frame.missing = *missing;
+    record_passes(&frame);
+    *missing = frame.missing;
+    return !frame.has_failed;
 }
 
 bool frame_times(Renderer* renderer, FrameTimes* times, Error* error) {

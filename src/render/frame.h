@@ -41,6 +41,7 @@ struct FrameSettings {
     u32 channel; // a CHANNEL_ constant, or NONE
     Raster raster;
     u32 disabled; // Optimization bits
+    u32 planes;   // a bit for each PlaneIndex
 };
 
 inline bool is_enabled(const FrameSettings& settings, Optimization wanted) {
@@ -63,9 +64,17 @@ inline bool step_makes_picture(const FrameStep& step) {
 [[nodiscard]] bool frame_submit(Renderer* renderer, Scene* scene, Target* target, const FrameSettings& settings,
                                 FrameStep step, Error* error);
 
-// Submits the steps that the settings' quality calls for.
+// Submits the steps that the settings' quality and planes call for.
 [[nodiscard]] bool frame_draw(Renderer* renderer, Scene* scene, Target* target, const FrameSettings& settings,
                               Error* error);
+
+// Goes through a step without the GPU, and appends the keys of the pipelines that it would lack.
+[[nodiscard]] bool frame_rehearse(Renderer* renderer, Scene* scene, Target* target, const FrameSettings& settings,
+                                  FrameStep step, Array<PipelineKey>* missing, Error* error);
+
+// Starts to compile what frame_draw would lack, and says whether it would now start at once.
+[[nodiscard]] bool frame_prepare(Renderer* renderer, Scene* scene, Target* target, const FrameSettings& settings,
+                                 bool* is_ready, Error* error);
 
 struct PassTime {
     const char* name;

@@ -36,6 +36,20 @@ void set_addresses(Recording* frame) {
     constants.layer_capacity = u32(frame->target->layers.span.size / sizeof(Layer));
 }
 
+void set_plane_addresses(Recording* frame) {
+    auto address = [&](PlaneIndex plane) {
+        return frame->needs.planes >> plane & 1 ? frame->target->planes[plane].span.address : 0;
+    };
+    Planes& planes = frame->constants.planes;
+    planes = {address(PLANE_RADIANCE),
+              address(PLANE_DEPTH),
+              address(PLANE_NORMAL),
+              address(PLANE_ALBEDO),
+              address(PLANE_NODE),
+              frame->scene->buffers.nodes.address,
+              planes.eye};
+}
+
 Tracing tracing_addresses(const Recording& frame) {
     const TraceScene& scene = frame.scene->traced;
     const GpuEnvironment& environment = *frame.settings->environment;
@@ -63,6 +77,7 @@ GpuSpan send_to_device(Recording* frame, Bytes bytes) {
 GpuSpan send_constants(Recording* frame) {
     Frame& constants = frame->constants;
     set_addresses(frame);
+    set_plane_addresses(frame);
     constants.lights = send_to_device(frame, slice_bytes(frame->lights)).address;
     constants.light_grid.masks = send_to_device(frame, slice_bytes(frame->light_masks)).address;
     constants.tracing = tracing_addresses(*frame);

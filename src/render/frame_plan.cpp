@@ -24,7 +24,7 @@ void plan_camera(Recording* frame, const ViewMatrices& matrices) {
     constants.width = target.width;
     constants.height = target.height;
     constants.orthographic = view.lens.orthographic;
-    constants.eye = matrices.eye;
+    constants.eye = constants.planes.eye = matrices.eye;
     constants.forward = matrices.forward;
     constants.right = to_vec3(view.right) * (half_height * f32(target.width) / f32(target.height));
     constants.down = to_vec3(view.up) * -half_height;
@@ -155,7 +155,9 @@ void plan_shadows(Recording* frame, const ViewMatrices& matrices, const Aabb* gr
 u32 choose_options(const Recording& frame) {
     const FrameSettings& settings = *frame.settings;
     const DrawList& list = frame.scene->list;
+    if (frame.step.kind == StepKind::Survey) return OPTION_SURVEY;
     u32 options = (frame.target->samples > 1 ? OPTION_MULTISAMPLED : 0) | (settings.is_forward ? OPTION_FORWARD : 0);
+    if (settings.planes >> PLANE_RADIANCE & 1) options |= OPTION_RADIANCE;
     if (settings.channel != NONE)
         return options | OPTION_CHANNEL | TONEMAP_LINEAR << OPTION_TONEMAP_SHIFT |
                (settings.channel == CHANNEL_AMBIENT_OCCLUSION ? OPTION_OCCLUSION : 0);
@@ -201,8 +203,9 @@ bool frame_plan(Recording* frame, Arena* scratch, Error* error) {
     needs.computed_shadows = has_option(*frame, OPTION_COMPUTED_SHADOWS);
     needs.pyramid = has_option(*frame, OPTION_PYRAMID);
     needs.forward = settings.is_forward;
-    needs.colors = !settings.is_forward;
-    needs.ids = needs.colors || has_option(*frame, OPTION_TRACED);
+    needs.colors = !settings.is_forward && !has_option(*frame, OPTION_SURVEY);
+    needs.ids = needs.colors || has_option(*frame, OPTION_TRACED | OPTION_SURVEY);
+    needs.planes = settings.planes & (has_option(*frame, OPTION_SURVEY) ? ~PICTURE_PLANES : PICTURE_PLANES);
     if (has_option(*frame, OPTION_TRACED))
         needs.traced_lobes = (scene.traced.has_clearcoat ? TRACED_CLEARCOAT : TRACED_SPECULAR) + 1;
     needs.occlusion = has_option(*frame, OPTION_OCCLUSION);

@@ -1,4 +1,4 @@
-// Decides which steps a frame takes: one at normal quality, and at high as many as its rays need.
+// Decides which steps a frame takes: one at normal quality, at high as many as its rays need, and one for a survey.
 #include "render/frame.h"
 
 namespace vt {
@@ -22,10 +22,19 @@ u64 subject_of(const Scene& scene, const FrameSettings& s) {
     const DVec3 axes[] = {view.eye, view.up, view.back, to_dvec3(s.to_sun), to_dvec3(s.background_color)};
     const f64 numbers[] = {view.lens.yfov, view.lens.height,       view.lens.znear,
                            view.lens.zfar, s.environment_rotation, s.exposure};
-    const u64 choices[] = {scene.serial,       pose.geometry_version, pose.material_version,
-                           pose.light_version, s.environment->serial, view.lens.orthographic,
-                           s.has_sun,          s.has_shadows,         s.has_ground,
-                           s.is_metered,       u64(s.background),     s.tonemap};
+    const u64 choices[] = {scene.serial,
+                           pose.geometry_version,
+                           pose.material_version,
+                           pose.light_version,
+                           s.environment->serial,
+                           view.lens.orthographic,
+                           s.has_sun,
+                           s.has_shadows,
+                           s.has_ground,
+                           s.is_metered,
+                           u64(s.background),
+                           s.tonemap,
+                           s.planes};
     return hash_bytes(bytes_of(axes), hash_bytes(bytes_of(numbers), hash_bytes(bytes_of(choices))));
 }
 
@@ -57,12 +66,27 @@ bool converge_a_step(Renderer* renderer, Scene* scene, Target* target, const Fra
     return true;
 }
 
-} // namespace
+constexpr FrameStep NORMAL = {StepKind::Picture};
+constexpr FrameStep SURVEY = {StepKind::Survey};
 
-bool frame_draw(Renderer* renderer, Scene* scene, Target* target, const FrameSettings& settings, Error* error) {
-    constexpr FrameStep NORMAL = {StepKind::Picture};
+bool traces_rays(const Scene& scene, const FrameSettings& settings) {
+    return settings.quality != Quality::Normal && settings.channel == NONE && scene.list.draws.count > 0;
+}
+
+// Only what decides which surface is nearest.
+FrameSettings survey_settings(const FrameSettings& settings) {
+    return {.view = settings.view,
+            .environment = settings.environment,
+            .exposure = 1,
+            .channel = NONE,
+            .raster = settings.raster,
+            .disabled = settings.disabled,
+            .planes = settings.planes};
+}
+
+bool draw_picture(Renderer* renderer, Scene* scene, Target* target, const FrameSettings& settings, Error* error) {
     Convergence* state = &target->convergence;
-    if (settings.quality == Quality::Normal || settings.channel != NONE || scene->list.draws.count == 0) {
+    if (!traces_rays(*scene, settings)) {
         *state = {};
         return frame_submit(renderer, scene, target, settings, NORMAL, error);
     }
@@ -78,6 +102,49 @@ bool frame_draw(Renderer* renderer, Scene* scene, Target* target, const FrameSet
     do {
         if (!converge_a_step(renderer, scene, target, settings, error)) return false;
     } while (settings.quality == Quality::High && state->is_pending);
+    return true;
+}
+
+} // namespace
+
+bool frame_draw(Renderer* renderer, Scene* scene, Target* target, const FrameSettings& settings, Error* error) {
+    target->drawn_planes &= PICTURE_PLANES;
+    if (settings.planes & ~PICTURE_PLANES) {
+        Target* survey = target_survey(renderer, target, error);
+        if (!survey || !frame_submit(renderer, scene, survey, survey_settings(settings), SURVEY, error)) return false;
+    }
+    if (!(settings.planes & PICTURE_PLANES)) {
+        target->has_picture = false;
+        target->convergence = {};
+    } else if (!draw_picture(renderer, scene, target, settings, error)) {
+        if (!target->has_picture) target->drawn_planes = 0;
+        return false;
+    }
+    target->drawn_planes = settings.planes;
+    return true;
+}
+
+bool frame_prepare(Renderer* renderer, Scene* scene, Target* target, const FrameSettings& settings, bool* is_ready,
+                   Error* error) {
+    Array<PipelineKey> missing = {};
+    defer { array_free(&missing); };
+    auto rehearse = [&](FrameStep step) {
+        return frame_rehearse(renderer, scene, target, settings, step, &missing, error);
+    };
+    if (settings.planes & PICTURE_PLANES) {
+        constexpr Range ROWS = {0, TILE};
+        const bool starts_with_rays = settings.quality == Quality::High && traces_rays(*scene, settings);
+        if (!(starts_with_rays ? rehearse({StepKind::Trace, 0, ROWS}) && rehearse({StepKind::Filter, 0, ROWS}) &&
+                                     rehearse({StepKind::TracedPicture})
+                               : rehearse(NORMAL)))
+            return false;
+    }
+    if (settings.planes & ~PICTURE_PLANES) {
+        Target* survey = target_survey(renderer, target, error);
+        if (!survey || !frame_rehearse(renderer, scene, survey, survey_settings(settings), SURVEY, &missing, error))
+            return false;
+    }
+    *is_ready = missing.count == 0 || renderer_compile_in_background(renderer, missing);
     return true;
 }
 

@@ -29,7 +29,7 @@ void stage_run(Pool* pool, const Table& table, Range run, u8* staged) {
 void send_runs(Recording* frame, const Table& table) {
     u64 size = 0;
     for (const Range& run : table.runs) size += run.count * table.stride;
-    if (size == 0) return;
+    if (size == 0 || is_rehearsal(*frame)) return;
     const GpuSpan staged = frame_allocate(frame, &frame->slot->uploads, size);
     if (!staged.mapped) return;
     u64 offset = 0;

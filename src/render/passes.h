@@ -20,6 +20,7 @@ void pass_occlusion(Recording* frame);
 void pass_guides(Recording* frame);
 void pass_trace(Recording* frame);
 void pass_filter_traced(Recording* frame);
+void pass_survey(Recording* frame);
 void pass_shade(Recording* frame);
 void pass_layers(Recording* frame);
 void pass_overdraw(Recording* frame);

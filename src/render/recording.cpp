@@ -97,9 +97,9 @@ bool is_left_to_hardware(const Recording& frame, const Batch& batch, ViewKind ki
 }
 
 Coverage batch_coverage(const Recording& frame, const Batch& batch) {
-    if (!has_option(frame, OPTION_CHANNEL)) return batch.coverage;
-    return frame.scene->pose->model->materials[batch.material].features & FEATURE_MASK ? Coverage::Masked
-                                                                                       : Coverage::Opaque;
+    if (!has_option(frame, OPTION_CHANNEL | OPTION_SURVEY)) return batch.coverage;
+    const u32 cut_out = FEATURE_MASK | (has_option(frame, OPTION_SURVEY) ? FEATURE_BLEND : 0);
+    return frame.scene->pose->model->materials[batch.material].features & cut_out ? Coverage::Masked : Coverage::Opaque;
 }
 
 GpuSpan frame_allocate(Recording* frame, GpuArena* arena, u64 size) {
@@ -113,8 +113,8 @@ void record_copy(Recording* frame, const GpuSpan& from, const GpuSpan& to) {
     if (region.size) frame->device->vk.CmdCopyBuffer(frame->commands, from.buffer, to.buffer, 1, &region);
 }
 
-void record_clear(Recording* frame, const GpuSpan& span) {
-    if (span.size) frame->device->vk.CmdFillBuffer(frame->commands, span.buffer, span.offset, span.size, 0);
+void record_clear(Recording* frame, const GpuSpan& span, u32 word) {
+    if (span.size) frame->device->vk.CmdFillBuffer(frame->commands, span.buffer, span.offset, span.size, word);
 }
 
 void record_barrier(Recording* frame) { barrier(*frame->device, frame->commands); }

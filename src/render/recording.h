@@ -38,19 +38,21 @@ inline bool computes_any_view(const Recording& frame) {
     return has_option(frame, OPTION_COMPUTED_SAMPLES | OPTION_COMPUTED_SHADOWS);
 }
 
+inline bool is_rehearsal(const Recording& frame) { return frame.device == &frame.renderer->mute_device; }
+
 enum class ViewKind : u32 { Camera, Shadow };
 
 // What shaders are told of a view that they cull for or draw.
 Push view_push(const Recording& frame, const Mat4& view_projection, ViewKind kind);
 bool is_left_to_hardware(const Recording& frame, const Batch& batch, ViewKind kind);
 
-// Debug views show every surface as if it were opaque.
+// Debug views show every surface as if it were opaque. A survey does too, but cuts out blended ones.
 Coverage batch_coverage(const Recording& frame, const Batch& batch);
 
 // Memory that lasts as long as the frame. It has a null `mapped` after a failure, which fails the frame.
 GpuSpan frame_allocate(Recording* frame, GpuArena* arena, u64 size);
 void record_copy(Recording* frame, const GpuSpan& from, const GpuSpan& to);
-void record_clear(Recording* frame, const GpuSpan& span);
+void record_clear(Recording* frame, const GpuSpan& span, u32 word = 0);
 void record_barrier(Recording* frame);
 void record_push(Recording* frame, const Push& push);
 

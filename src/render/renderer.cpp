@@ -120,7 +120,7 @@ void destroy_objects(Renderer* renderer) {
         gpu_arena_release(device, &slot.constants, 0);
         vk.DestroyQueryPool(device->handle, slot.timestamps, nullptr);
     }
-    foresight_destroy(&renderer->foresight, renderer->pipelines);
+    foresight_finish(renderer->foresight, renderer->pipelines);
     pipelines_destroy(&renderer->pipelines);
     for (DescriptorPools& pools : renderer->descriptor_pools) descriptor_pools_destroy(device, &pools);
     Image* images[] = {&renderer->placeholders.texture, &renderer->placeholders.multisampled,
@@ -153,13 +153,14 @@ bool renderer_create(Renderer* renderer, const RendererOptions& options, Pool* p
         !create_layouts(renderer, error) ||
         !pipelines_create(&renderer->pipelines, device, program_recipes(), renderer->layout, options.cache, error))
         return false;
-    foresight_start(&renderer->foresight, renderer->pipelines, pool);
+    foresight_start(&renderer->foresight, &renderer->pipelines, pool);
     if (!create_own_samplers(renderer, error) || !create_placeholders(renderer, error) ||
         !create_lobe_tables(renderer, error))
         return false;
     for (FrameSlot& slot : renderer->slots) {
         if (!create_slot(renderer, &slot, error)) return false;
     }
+    device_make_mute(&renderer->mute_device, *device);
     renderer->reads_in_place = device_reads_in_place(*device);
     gpu_trace_start(renderer);
     return upload_flush(&renderer->uploader, error);
@@ -193,8 +194,13 @@ bool renderer_sampler(Renderer* renderer, Sampler wanted, VkSampler* sampler, Er
 
 bool renderer_compile(Renderer* renderer, Slice<const PipelineKey> keys, Error* error) {
     const TraceSpan span(renderer->trace, "compile");
-    foresight_deliver(&renderer->foresight, keys, &renderer->pipelines);
+    pipelines_cancel(&renderer->pipelines, true);
     return pipelines_make(&renderer->pipelines, keys, renderer->pool, Priority::High, error);
+}
+
+bool renderer_compile_in_background(Renderer* renderer, Slice<const PipelineKey> keys) {
+    pipelines_cancel(&renderer->pipelines, true);
+    return pipelines_start(&renderer->pipelines, keys, renderer->pool);
 }
 
 DescriptorPools* renderer_descriptor_pools(Renderer* renderer) {

@@ -39,7 +39,8 @@ struct Placeholders {
 // Must stay where it is.
 struct Renderer {
     Device device;
-    Pool* pool; // gone before the renderer is destroyed
+    Device mute_device; // for rehearsing a frame
+    Pool* pool;         // gone before the renderer is destroyed
     Trace* trace;
     Uploader uploader;
     bool reads_in_place; // models need no upload: see gpu/in_place.h
@@ -82,6 +83,9 @@ void renderer_destroy(Renderer* renderer);
 
 // Makes the pipelines that a frame lacks, for the thread that draws.
 [[nodiscard]] bool renderer_compile(Renderer* renderer, Slice<const PipelineKey> keys, Error* error);
+
+// The same without waiting. True when none is left to wait for.
+bool renderer_compile_in_background(Renderer* renderer, Slice<const PipelineKey> keys);
 
 // The calling thread's.
 DescriptorPools* renderer_descriptor_pools(Renderer* renderer);

@@ -54,6 +54,7 @@ bool allocate_buffers(Device* device, Scene* scene, const DeformationNeeds& need
         u64 size;
     } parts[] = {
         {&buffers.transforms, slice_bytes(pose.transforms).count},
+        {&buffers.nodes, pose.placements.count * sizeof(u32)},
         {&buffers.boxes, needs.count ? slice_bytes(pose.boxes).count : 0},
         {&buffers.joints, slice_bytes(pose.joints).count},
         {&buffers.weights, slice_bytes(pose.weights).count},
@@ -148,7 +149,9 @@ bool send_tables(Uploader* uploader, Scene* scene, const DeformationNeeds& needs
     const Slice<Deformation> jobs = arena_push_slice<Deformation>(scratch, needs.count);
     const Slice<u32> job_of_group = arena_push_slice<u32>(scratch, needs.groups);
     const Slice<MorphStreams> targets = arena_push_slice<MorphStreams>(scratch, gpu.model->morph_targets.count);
-    if (!draws.data || !jobs.data || !job_of_group.data || !targets.data) return fail_memory(error);
+    const Slice<u32> nodes = arena_push_slice<u32>(scratch, scene->pose->placements.count);
+    if (!draws.data || !jobs.data || !job_of_group.data || !targets.data || !nodes.data) return fail_memory(error);
+    for (usize i = 0; i < nodes.count; i++) nodes[i] = scene->pose->placements[i].node;
 
     u32 first_visible = 0;
     u32 job_count = 0;
@@ -172,6 +175,7 @@ bool send_tables(Uploader* uploader, Scene* scene, const DeformationNeeds& needs
     }
     const SceneBuffers& buffers = scene->buffers;
     return upload_buffer(uploader, buffers.draws, slice_bytes(draws), error) &&
+           upload_buffer(uploader, buffers.nodes, slice_bytes(nodes), error) &&
            upload_buffer(uploader, buffers.deformations, slice_bytes(jobs), error) &&
            upload_buffer(uploader, buffers.deformation_of_group, slice_bytes(job_of_group), error) &&
            upload_buffer(uploader, buffers.morph_targets, slice_bytes(targets), error) && upload_flush(uploader, error);

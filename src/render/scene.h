@@ -12,6 +12,7 @@ inline constexpr u32 MATERIAL_STRIDE = align_up<u32>(sizeof(Material), GPU_ALIGN
 // Parts of one buffer.
 struct SceneBuffers {
     GpuSpan transforms;
+    GpuSpan nodes; // of each transform
     GpuSpan boxes; // the pose's, when any draw is deformed
     GpuSpan joints;
     GpuSpan weights;

@@ -120,6 +120,10 @@ constexpr u32 SAMPLES_CUTOUT_FRAG[] = {
 #include "spirv/samples_cutout.frag.inc"
 };
 
+constexpr u32 SURVEY_COMP[] = {
+#include "spirv/survey.comp.inc"
+};
+
 struct Row {
     Program program;
     PipelineRecipe recipe;
@@ -134,13 +138,15 @@ constexpr u32 LIGHTING = SAMPLES | OPTION_LIGHTS | OPTION_LIGHT_GRID | OPTION_SH
 constexpr u32 COMPOSITING = SAMPLES | OPTION_FORWARD | OPTION_LAYERS;
 
 constexpr Variant POSITIONS = {0, 0, SHAPE, SAMPLES};
-constexpr Variant CUTOUT = {UV_FEATURES, 1u << SLOT_BASE_COLOR, ALPHA_VERTEX, SAMPLES};
+constexpr Variant CUTOUT = {UV_FEATURES | FEATURE_BLEND, 1u << SLOT_BASE_COLOR, ALPHA_VERTEX, SAMPLES};
 constexpr Variant CASTER = {UV_FEATURES | FEATURE_MASK | FEATURE_BLEND | FEATURE_TRANSMISSION | FEATURE_VOLUME,
                             1u << SLOT_BASE_COLOR | 1u << SLOT_METAL_ROUGHNESS | 1u << SLOT_TRANSMISSION, ALPHA_VERTEX,
                             0};
 constexpr Variant OPAQUE = {~(FEATURE_MASK | FEATURE_BLEND), ~0u, ~0u,
                             LIGHTING | OPTION_OCCLUSION | OPTION_TRACED | OPTION_CHANNEL};
 constexpr Variant FORWARD = {OPAQUE.features | FEATURE_MASK, OPAQUE.slots, OPAQUE.vertex, OPAQUE.options};
+constexpr Variant SURVEY = {UV_FEATURES | FEATURE_DOUBLE_SIDED, 1u << SLOT_BASE_COLOR | 1u << SLOT_NORMAL, ~0u,
+                            SAMPLES};
 constexpr Variant TRANSPARENT = {~FEATURE_DOUBLE_SIDED, ~0u, ~0u, LIGHTING | OPTION_SKY};
 
 constexpr Row compute(Program program, Spirv code, u32 options) { return {program, {code}, {0, 0, 0, options}}; }
@@ -195,6 +201,7 @@ constexpr Row ROWS[] = {
     {Program::Guide, {slice_of(GUIDE_COMP)}, {OPAQUE.features, OPAQUE.slots, OPAQUE.vertex, SAMPLES}},
     compute(Program::Trace, slice_of(TRACE_COMP), OPTION_LIGHTS | OPTION_INSTANCED),
     compute(Program::FilterTraced, slice_of(FILTER_TRACED_COMP), 0),
+    {Program::Survey, {slice_of(SURVEY_COMP)}, SURVEY},
     {Program::Shade, {slice_of(SHADE_COMP)}, OPAQUE},
     {Program::Forward, tested(SURFACE, slice_of(FORWARD_FRAG), HDR_FORMAT, VK_COMPARE_OP_EQUAL), FORWARD},
     {Program::Layer,

@@ -45,6 +45,7 @@ enum class Program : u32 {
     Guide,
     Trace,
     FilterTraced,
+    Survey,
     Shade,
     Forward,
     Layer,

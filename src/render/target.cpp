@@ -39,9 +39,12 @@ void release_sized_parts(Device* device, Target* target) {
     release_shadow_maps(device, &target->shadows);
     gpu_arena_release(device, &target->image_memory, 0);
     gpu_arena_release(device, &target->buffer_memory, 0);
-    GpuBuffer* buffers[] = {&target->layers,       &target->refractions,     &target->guides,
-                            &target->traced_means, &target->traced_filtered, &target->readback};
+    GpuBuffer* buffers[] = {&target->layers, &target->refractions, &target->guides, &target->traced_means,
+                            &target->traced_filtered};
     for (GpuBuffer* buffer : buffers) gpu_buffer_release(device, buffer);
+    for (GpuBuffer& plane : target->planes) gpu_buffer_release(device, &plane);
+    capture_free(device, &target->readback);
+    target->drawn_planes = 0;
     target->convergence = {};
     target->buffers = {};
     target->history = {};
@@ -133,6 +136,14 @@ bool prepare_tracing(Device* device, Target* target, u64 lobes, Error* error) {
             gpu_buffer_reserve(device, &target->traced_filtered, lobes * pixels * 6 * sizeof(u16), error));
 }
 
+bool prepare_planes(Device* device, Target* target, u32 planes, Error* error) {
+    for (u32 plane = PLANE_RADIANCE; plane < PLANE_COUNT; plane++) {
+        const u64 size = target_pixels(*target) * PLANE_PIXEL_BYTES[plane];
+        if ((planes >> plane & 1) && !gpu_buffer_reserve(device, &target->planes[plane], size, error)) return false;
+    }
+    return true;
+}
+
 } // namespace
 
 Target* target_create(Renderer* renderer, u32 width, u32 height, u32 samples, Error* error) {
@@ -146,14 +157,13 @@ Target* target_create(Renderer* renderer, u32 width, u32 height, u32 samples, Er
     target->height = height;
     target->samples = samples;
     target->image_memory.kind = target->shadows.memory.kind = MemoryKind::Images;
-    target->readback.arena.kind = MemoryKind::Readback;
     return target;
 }
 
 void target_destroy(Renderer* renderer, Target* target) {
     swapchain_destroy(&renderer->device, &target->window);
     release_sized_parts(&renderer->device, target);
-    commands_destroy(&renderer->device, &target->readback_commands);
+    if (target->survey) target_destroy(renderer, target->survey);
     free(target);
 }
 
@@ -161,14 +171,21 @@ bool target_resize(Renderer* renderer, Target* target, u32 width, u32 height, Er
     if (width == target->width && height == target->height) return true;
     if (!check_size(*renderer, width, height, error)) return false;
     release_sized_parts(&renderer->device, target);
+    if (target->survey) target_destroy(renderer, std::exchange(target->survey, nullptr));
     target->width = width;
     target->height = height;
     return true;
 }
 
+Target* target_survey(Renderer* renderer, Target* target, Error* error) {
+    if (!target->survey) target->survey = target_create(renderer, target->width, target->height, 1, error);
+    return target->survey;
+}
+
 bool target_prepare(Renderer* renderer, Target* target, const TargetNeeds& needs, Error* error) {
     return prepare_images(&renderer->device, target, needs, error) &&
            prepare_buffers(&renderer->device, target, needs, error) &&
+           prepare_planes(&renderer->device, target, needs.planes, error) &&
            prepare_tracing(&renderer->device, target, needs.traced_lobes, error);
 }
 
@@ -184,24 +201,6 @@ u32 pyramid_level_start(const Target& target, u32 level) {
     u32 start = 0;
     for (u32 i = 0; i < level; i++) start += pyramid_side(target.width, i) * pyramid_side(target.height, i);
     return start;
-}
-
-bool target_read(Renderer* renderer, Target* target, const u8** rgba, Error* error) {
-    Device* device = &renderer->device;
-    Commands* commands = &target->readback_commands;
-    if (!gpu_buffer_reserve(device, &target->readback, target_pixels(*target) * 4, error) ||
-        !commands_begin(device, commands, error))
-        return false;
-    const GpuSpan& span = target->readback.span;
-    const VkBufferImageCopy region = {.bufferOffset = span.offset,
-                                      .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
-                                      .imageExtent = {target->width, target->height, 1}};
-    barrier(*device, commands->buffer);
-    device->vk.CmdCopyImageToBuffer(commands->buffer, target->picture.handle, VK_IMAGE_LAYOUT_GENERAL, span.buffer, 1,
-                                    &region);
-    barrier(*device, commands->buffer);
-    *rgba = span.mapped;
-    return commands_submit(device, commands, error) && device_wait(device, commands->ticket, error);
 }
 
 } // namespace vt

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gpu/swapchain.h"
+#include "render/capture.h"
 #include "render/renderer.h"
 
 namespace vt {
@@ -44,10 +45,11 @@ struct DepthHistory {
 };
 
 enum class StepKind : u32 {
-    Picture,      // at normal quality
-    Trace,        // a round of rays for some rows
-    Filter,       // of some rows' rays
-    TracedPicture // from the filtered rays
+    Picture,       // at normal quality
+    Trace,         // a round of rays for some rows
+    Filter,        // of some rows' rays
+    TracedPicture, // from the filtered rays
+    Survey         // of the planes that describe surfaces
 };
 
 // How far high quality has got with the picture that the target was last asked for.
@@ -64,6 +66,8 @@ struct Target {
     u32 height;
     u32 samples;
     bool has_picture;
+    u32 drawn_planes; // bits, for those that the last frame left
+    Target* survey;   // of the same size with one sample, for all but the PICTURE_PLANES; made on first need
 
     GpuArena image_memory;
     Image picture; // sRGB bytes with straight alpha, in VK_IMAGE_LAYOUT_GENERAL
@@ -85,8 +89,8 @@ struct Target {
     GpuBuffer traced_filtered;
     Convergence convergence;
 
-    GpuBuffer readback;
-    Commands readback_commands;
+    GpuBuffer planes[PLANE_COUNT]; // but for the colour
+    Capture readback;
     Swapchain window;
 };
 
@@ -95,6 +99,9 @@ Target* target_create(Renderer* renderer, u32 width, u32 height, u32 samples, Er
 // These two wait for the GPU.
 void target_destroy(Renderer* renderer, Target* target);
 [[nodiscard]] bool target_resize(Renderer* renderer, Target* target, u32 width, u32 height, Error* error);
+
+// Null on failure.
+Target* target_survey(Renderer* renderer, Target* target, Error* error);
 
 // What a frame is about to use.
 struct TargetNeeds {
@@ -110,6 +117,7 @@ struct TargetNeeds {
     bool backdrop;
     u32 shadow_maps;
     u32 traced_lobes;
+    u32 planes; // bits
 };
 
 [[nodiscard]] bool target_prepare(Renderer* renderer, Target* target, const TargetNeeds& needs, Error* error);
@@ -117,14 +125,11 @@ struct TargetNeeds {
 // Forgets how much room for layers was asked for, which may be what made a frame fail.
 void target_drop_layers(Renderer* renderer, Target* target);
 
-inline bool target_is_converged(const Target& target) { return target.has_picture && !target.convergence.is_pending; }
+inline bool target_is_converged(const Target& target) { return target.drawn_planes && !target.convergence.is_pending; }
 u32 target_shadow_map_size(const Target& target);
 // In texels. The levels lie one after the other.
 inline u32 pyramid_side(u32 pixels, u32 level) { return div_ceil(pixels, 4u << 2 * level); }
 u32 pyramid_level_start(const Target& target, u32 level);
 inline u64 target_pixels(const Target& target) { return u64(target.width) * target.height; }
-
-// Waits for the picture. The bytes last until the target is next read, resized or destroyed.
-[[nodiscard]] bool target_read(Renderer* renderer, Target* target, const u8** rgba, Error* error);
 
 } // namespace vt

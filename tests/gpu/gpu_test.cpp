@@ -363,6 +363,14 @@ TEST_F(SpiedGpu, EachPipelineIsCompiledOnce) {
         seen[i] = pipeline_find(&pipelines, unasked);
     });
     for (const VkPipeline pipeline : seen) EXPECT_EQ(pipeline, pipeline_find(&pipelines, unasked));
+    EXPECT_EQ(spy.compiled, 4u);
+
+    const PipelineKey later[] = {{0, {3}}, {0, {4}}, {0, {5}}, keys[0]};
+    EXPECT_FALSE(pipelines_start(&pipelines, slice_of(later), pool));
+    ASSERT_OK(pipelines_make(&pipelines, slice_of(later), pool, Priority::High, &error));
+    EXPECT_TRUE(pipelines_start(&pipelines, slice_of(later), pool));
+    EXPECT_EQ(spy.compiled, 7u);
+    pool_destroy(std::exchange(pool, nullptr));
     pipelines_destroy(&pipelines);
 }
 

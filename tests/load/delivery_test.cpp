@@ -123,8 +123,7 @@ void with_renderer(const TempDir& cache, Use use) {
     ASSERT_EQ(vt_context_create(&desc, &context, nullptr), VT_OK);
     defer { EXPECT_EQ(vt_context_destroy(context), VT_OK); };
     ASSERT_EQ(vt_context_wait(context, nullptr), VT_OK);
-    while (context->renderer.foresight.next < context->renderer.foresight.count || context->renderer.foresight.busy)
-        thread_yield();
+    while (context->renderer.pipelines.finished < context->renderer.foresight.count) thread_yield();
     use(&context->renderer);
 }
 
@@ -136,14 +135,12 @@ TEST(Foresight, MakesWhatTheLastRunNeededAndNothingOlder) {
         EXPECT_TRUE(renderer_compile(renderer, slice_of(keys), nullptr));
     });
     with_renderer(cache, [&](Renderer* renderer) {
-        const VkPipeline early = pipeline_find(&renderer->foresight.spare, keys[0]);
-        EXPECT_TRUE(early && pipeline_find(&renderer->foresight.spare, keys[1]));
-        EXPECT_TRUE(renderer_compile(renderer, {keys, 1}, nullptr));
-        EXPECT_EQ(pipeline_find(&renderer->pipelines, keys[0]), early);
+        EXPECT_EQ(renderer->pipelines.finished, 2u);
+        EXPECT_TRUE(pipeline_find(&renderer->pipelines, keys[0]));
     });
     with_renderer(cache, [&](Renderer* renderer) {
-        EXPECT_TRUE(pipeline_find(&renderer->foresight.spare, keys[0]));
-        EXPECT_FALSE(pipeline_find(&renderer->foresight.spare, keys[1]));
+        EXPECT_TRUE(pipeline_find(&renderer->pipelines, keys[0]));
+        EXPECT_FALSE(pipeline_find(&renderer->pipelines, keys[1]));
 
         PipelineKey foreign[] = {keys[0], keys[1], keys[1]};
         foreign[0].recipe = 1000;
@@ -154,7 +151,7 @@ TEST(Foresight, MakesWhatTheLastRunNeededAndNothingOlder) {
     });
     with_renderer(cache, [&](Renderer* renderer) {
         EXPECT_EQ(renderer->foresight.count, 1u);
-        EXPECT_TRUE(pipeline_find(&renderer->foresight.spare, keys[1]));
+        EXPECT_TRUE(pipeline_find(&renderer->pipelines, keys[1]));
     });
 }
 
