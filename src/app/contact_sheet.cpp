@@ -77,7 +77,7 @@ bool choose_layout(usize cells, Size thumbnail, u32 columns, Layout* layout, Err
         *layout = lay_out(cells, thumbnail, columns, width);
         if (layout->width <= MAX_SIDE && layout->height <= MAX_SIDE) return true;
     }
-    return fail(error, ErrorCode::InvalidArgument, "%zu pictures in %u columns do not fit on a contact sheet of %ux%u",
+    return fail(error, ErrorCode::InvalidArgument, "%zu pictures, %u to a row, do not fit on a contact sheet of %ux%u",
                 cells, layout->columns, MAX_SIDE, MAX_SIDE);
 }
 
