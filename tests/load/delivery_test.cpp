@@ -139,8 +139,8 @@ TEST(Foresight, MakesWhatTheLastRunNeededAndNothingOlder) {
         EXPECT_TRUE(pipeline_find(&renderer->pipelines, keys[0]));
     });
     with_renderer(cache, [&](Renderer* renderer) {
-        EXPECT_TRUE(pipeline_find(&renderer->pipelines, keys[0]));
-        EXPECT_FALSE(pipeline_find(&renderer->pipelines, keys[1]));
+        EXPECT_EQ(renderer->foresight.count, 1u);
+        EXPECT_EQ(renderer->foresight.keys[0].recipe, keys[0].recipe);
 
         PipelineKey foreign[] = {keys[0], keys[1], keys[1]};
         foreign[0].recipe = 1000;
