@@ -120,6 +120,11 @@ typedef struct vt_device_info {
  * device at all, fails with VT_ERROR_NO_DEVICE and a message that says how to get one. */
 VT_API vt_result vt_list_devices(vt_device_info* devices, uint32_t capacity, uint32_t* count, vt_error* error);
 
+/* Says why GPUs are missing or cannot be used: a line for each cause, with its remedy, cut to `capacity` bytes with the
+ * terminator. The text is empty when nothing is amiss, as on a machine with no GPU. `context` may be NULL; one that has
+ * a device saves starting Vulkan again. */
+VT_API vt_result vt_explain_devices(vt_context* context, char* text, uint32_t capacity, vt_error* error);
+
 /* Waits for the context's device and describes it. */
 VT_API vt_result vt_context_device(vt_context* context, vt_device_info* info, vt_error* error);
 

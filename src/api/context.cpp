@@ -1,5 +1,6 @@
 #include "api/context.h"
 
+#include "gpu/diagnosis.h"
 #include "os/clock.h"
 
 #include <stdio.h>
@@ -136,6 +137,22 @@ vt_result vt_list_devices(vt_device_info* devices, uint32_t capacity, uint32_t* 
             entry->struct_size = devices->struct_size;
             if (!write_struct(describe_adapter(*instance, i), entry, error)) return false;
         }
+        return true;
+    });
+}
+
+vt_result vt_explain_devices(vt_context* context, char* text, uint32_t capacity, vt_error* out) {
+    return guarded(out, [&](Error* error) {
+        if (!require(text && capacity, "there is nowhere to put the text", error)) return false;
+        *text = 0;
+        Scratch scratch;
+        auto* own = arena_push<Instance>(scratch);
+        if (!own) return fail_memory(error);
+        defer { instance_destroy(own); };
+        const bool has_device = context && asset_worker_renderer(&context->worker, error);
+        if (!has_device) (void)instance_create(own, {}, nullptr);
+        const Str causes = diagnose(scratch, host_real(), has_device ? context->renderer.device.instance : *own);
+        snprintf(text, capacity, "%.*s", VT_STR_ARGS(causes));
         return true;
     });
 }

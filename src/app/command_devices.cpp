@@ -14,11 +14,31 @@ static const char* kind_name(vt_device_kind kind) {
     }
 }
 
+// Returns whether there were any.
+static bool print_causes() {
+    char text[16 * KIB];
+    if (vt_explain_devices(nullptr, text, sizeof text, nullptr) != VT_OK) return false;
+    for (Str rest = text; rest.count;) {
+        const Str line = str_split(&rest, '\n');
+        print_line(stderr, "%.*s", VT_STR_ARGS(line));
+    }
+    return *text != 0;
+}
+
+// An error has room for only the first few causes, so they are asked for again.
+static Status report_no_device(Error error) {
+    if (error.code != ErrorCode::NoDevice) return report_error(error);
+    error.message[strcspn(error.message, "\n")] = 0;
+    const Status status = report_error(error);
+    print_causes();
+    return status;
+}
+
 Status command_devices() {
     vt_device_info devices[MAX_DEVICES] = {{sizeof(vt_device_info)}};
     u32 count;
     Error error;
-    if (!api_call(&error, vt_list_devices, devices, MAX_DEVICES, &count)) return report_error(error);
+    if (!api_call(&error, vt_list_devices, devices, MAX_DEVICES, &count)) return report_no_device(error);
 
     bool any_usable = false, any_gpu = false;
     for (const vt_device_info& device : Slice<vt_device_info>{devices, min(count, MAX_DEVICES)}) {
@@ -34,11 +54,12 @@ Status command_devices() {
         fail(&error, ErrorCode::NoDevice,
              "no device can be used. Update the GPU's driver, or install Mesa's software one "
              "(Debian and Ubuntu: mesa-vulkan-drivers).");
-        return report_error(error);
+        return report_no_device(error);
     }
-    if (!any_gpu)
-        print_line(stderr, "vitrine: no GPU was found. If this machine has one, install its Vulkan driver; in a "
-                           "container, pass it in with graphics (NVIDIA_DRIVER_CAPABILITIES=all, or /dev/dri).");
+    if (!any_gpu) print_line(stderr, "vitrine: no GPU was found, so drawing will be in software.");
+    if (!print_causes() && !any_gpu)
+        print_line(stderr, "This system shows no sign of one. Into a container, pass it with --device /dev/dri, or "
+                           "with --gpus all and NVIDIA_DRIVER_CAPABILITIES=all.");
     return Status::Success;
 }
 

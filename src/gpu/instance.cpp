@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/str.h"
+#include "gpu/diagnosis.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,9 +12,7 @@ namespace {
 
 constexpr const char* VALIDATION_LAYER = "VK_LAYER_KHRONOS_validation";
 constexpr const char* DRIVER_ADVICE =
-    "Install your GPU's Vulkan driver, or Mesa's software one (on Debian: apt install "
-    "mesa-vulkan-drivers). In a container, the GPU's graphics libraries must be "
-    "passed in too; VK_DRIVER_FILES names a driver's manifest that lies elsewhere";
+    "It takes the GPU's own, or Mesa's software one (Debian and Ubuntu: mesa-vulkan-drivers).";
 
 // clang-format off
 #define VT_REQUIRED_FEATURES(X) \
@@ -41,6 +40,14 @@ VkBool32 report_finding(VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMess
     static_cast<Instance*>(user)->findings++;
     fprintf(stderr, "Vulkan validation: %s\n", data->pMessage);
     return VK_FALSE;
+}
+
+// Adds to the error a line for each cause. Returns false.
+bool add_causes(const Instance& instance, Error* error) {
+    if (!error || error->code != ErrorCode::NoDevice) return false;
+    Scratch scratch;
+    const Str causes = str_trim(diagnose(scratch, host_real(), instance));
+    return causes.count && fail(error, error->code, "%s\n%.*s", error->message, VT_STR_ARGS(causes));
 }
 
 struct Names {
@@ -107,9 +114,16 @@ bool create_handle(Instance* instance, InstanceOptions options, PFN_vkGetInstanc
     if (result == VK_ERROR_LAYER_NOT_PRESENT)
         return fail(error, ErrorCode::NoDevice,
                     "Vulkan's validation layers are not installed (on Debian: apt install vulkan-validationlayers)");
-    if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
-        return fail(error, ErrorCode::NoDevice, "no Vulkan driver was found. %s", DRIVER_ADVICE);
-    if (!vulkan_check(result, "start Vulkan", error)) return false;
+    if (result == VK_ERROR_INCOMPATIBLE_DRIVER) {
+        fail(error, ErrorCode::NoDevice, "no Vulkan driver was found. %s", DRIVER_ADVICE);
+        return add_causes(*instance, error);
+    }
+    // Some loaders take a manifest that they cannot parse for a lack of memory.
+    if (result == VK_ERROR_OUT_OF_HOST_MEMORY && diagnose_finds_bad_manifest(host_real())) {
+        fail(error, ErrorCode::NoDevice, "the Vulkan loader cannot start.");
+        return add_causes(*instance, error);
+    }
+    if (!vulkan_check(result, "start Vulkan", error)) return add_causes(*instance, error);
 
     instance->handle = handle;
     VT_VULKAN_INSTANCE_FUNCTIONS(VT_LOAD_FUNCTION)
@@ -195,16 +209,19 @@ bool instance_create(Instance* instance, InstanceOptions options, Error* error) 
     Error cause;
     PFN_vkGetInstanceProcAddr find = nullptr;
     if (!library_open(&instance->loader, "libvulkan.so.1", &cause) ||
-        !library_function(instance->loader, "vkGetInstanceProcAddr", &find, &cause))
-        return fail(error, ErrorCode::NoDevice,
-                    "the Vulkan loader is missing (%s). On Debian: apt install libvulkan1 mesa-vulkan-drivers",
-                    cause.message);
+        !library_function(instance->loader, "vkGetInstanceProcAddr", &find, &cause)) {
+        fail(error, ErrorCode::NoDevice,
+             "the Vulkan loader is missing (%s). Install it (Debian and Ubuntu: libvulkan1).", cause.message);
+        return add_causes(*instance, error);
+    }
     if (!create_handle(instance, options, find, error)) return false;
 
     VkPhysicalDevice handles[MAX_ADAPTERS];
     u32 count = MAX_ADAPTERS;
-    if (instance->vk.EnumeratePhysicalDevices(instance->handle, &count, handles) < VK_SUCCESS || count == 0)
-        return fail(error, ErrorCode::NoDevice, "no Vulkan driver offers a device. %s", DRIVER_ADVICE);
+    if (instance->vk.EnumeratePhysicalDevices(instance->handle, &count, handles) < VK_SUCCESS || count == 0) {
+        fail(error, ErrorCode::NoDevice, "no Vulkan driver offers a device. %s", DRIVER_ADVICE);
+        return add_causes(*instance, error);
+    }
     instance->adapter_count = count;
     for (u32 i = 0; i < count; i++) {
         instance->adapters[i].handle = handles[i];
@@ -233,6 +250,7 @@ u32 instance_choose_adapter(const Instance& instance, const char* wanted, Error*
     if (best == NONE) {
         fail(error, ErrorCode::NoDevice, "there is no device \"%s\" among the %u found", wanted,
              instance.adapter_count);
+        add_causes(instance, error);
         return NONE;
     }
     const Adapter& adapter = instance.adapters[best];
