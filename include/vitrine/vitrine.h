@@ -229,6 +229,10 @@ typedef void vt_path_function(const char* path, void* user);
  * It takes only a parse, on the calling thread. Of a malformed model it gives those it got to, and then fails. */
 VT_API vt_result vt_list_model_files(const vt_model_desc* desc, vt_path_function* visit, void* user, vt_error* error);
 
+/* Roughly the most memory that a model takes while it loads and is drawn, the GPU's included. It takes only a parse and
+ * the images' headers, on the calling thread. */
+VT_API vt_result vt_estimate_model_memory(const vt_model_desc* desc, uint64_t* bytes, vt_error* error);
+
 /* Times one parse of a file that is already in memory, on the calling thread. */
 VT_API vt_result vt_time_parse(const char* path, double* milliseconds, vt_error* error);
 

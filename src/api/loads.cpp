@@ -2,6 +2,8 @@
 #include "api/context.h"
 
 #include "formats/gltf.h"
+#include "formats/gltf_accessor.h"
+#include "formats/image.h"
 
 namespace vt {
 namespace {
@@ -83,6 +85,24 @@ ListEntry list_entry(vt_context* context, vt_model model, vt_list list, u32 inde
     if (list != VT_LIST_NOTES || !renderer || !has_oversized_texture(load->asset.model, *renderer)) return entry;
     constexpr const char* NOTE = "/images: those larger than this device allows are halved until they fit";
     return {entry.count + 1, index == entry.count ? NOTE : entry.name};
+}
+
+// In floating point, since a file may claim any count.
+f64 estimate_memory(Gltf* gltf) {
+    constexpr f64 FIXED = 4 * MIB, PER_NODE = 2 * KIB;
+    constexpr f64 PER_COMPONENT = 3 * sizeof(f32); // decoded, cooked and on the GPU
+    constexpr f64 PER_TEXEL = 2 * 4 * 4 / 3.0;     // cooked and on the GPU, with mips
+    f64 bytes = FIXED + PER_NODE * f64(gltf->nodes.count);
+    for (const GltfBuffer& buffer : gltf->buffers) bytes += f64(buffer.length);
+    for (const GltfAccessor& accessor : gltf->accessors)
+        bytes += PER_COMPONENT * accessor.count * gltf_component_count(accessor.type);
+    for (u32 i = 0; i < gltf->images.count; i++) {
+        Bytes file;
+        ImageInfo info;
+        if (!gltf_image_bytes(gltf, i, &file, nullptr) || !image_probe(file, &info, nullptr)) continue;
+        bytes += PER_TEXEL * info.width * info.height + (gltf->images[i].view == NONE ? f64(file.count) : 0);
+    }
+    return bytes;
 }
 
 } // namespace
@@ -189,6 +209,20 @@ vt_result vt_list_model_files(const vt_model_desc* given, vt_path_function* visi
         const bool listed = gltf_named_files(&gltf, &paths, error);
         for (const Str path : paths) visit(path.data, user);
         return (opened && listed) || error_prefix(error, "%s: ", desc.path);
+    });
+}
+
+vt_result vt_estimate_model_memory(const vt_model_desc* given, uint64_t* bytes, vt_error* out) {
+    return guarded(out, [&](Error* error) {
+        vt_model_desc desc;
+        if (!read_struct(given, &desc, error) ||
+            !require(desc.path && bytes, "an estimate needs a path and a place for the result", error))
+            return false;
+        Gltf gltf = {};
+        defer { gltf_close(&gltf); };
+        if (!gltf_open(desc.path, {desc.root}, &gltf, error)) return error_prefix(error, "%s: ", desc.path);
+        *bytes = u64(min(estimate_memory(&gltf), 0x1p60));
+        return true;
     });
 }
 

@@ -1,77 +1,68 @@
+#include "app/batch.h"
 #include "app/commands.h"
-#include "app/picture_writer.h"
-#include "app/stage.h"
+#include "app/outputs.h"
+#include "os/interrupt.h"
 
 #include <unistd.h>
 
 namespace vt {
 
-static bool draw(const Session& session, vt_model model, vt_target target, Size size, vt_pixels* pixels, Error* error) {
-    Stage stage;
-    if (!stage_open(&stage, session, model, error)) return false;
-    defer { stage_close(&stage); };
-    vt_camera camera;
-    vt_render_desc look = session.look;
-    look.camera = &camera;
-    return stage_camera(stage, size, &camera, error) &&
-           api_call(error, vt_render, session.context, stage.scene, target, &look) &&
-           api_call(error, vt_target_read, session.context, target, pixels);
+// The device is starting meanwhile.
+static Status render(BatchPlan* plan, Outputs* outputs, Session* session, const std::atomic<int>& stop) {
+    Error error;
+    const u64 shots = plan->frames ? plan->views * plan->frames : MAX_SHOTS;
+    Pool* pool = pool_create(u32(min<u64>(vt_context_threads(session->context), plan->inputs.count * shots)), &error);
+    if (!pool) return report_error(error);
+    BatchRun batch = {plan, session, pool, &stop};
+    defer { pool_destroy(pool); };
+    if (!outputs_spare_sources(outputs, pool, stop, &error)) return report_usage_error("render", error);
+    outputs_free(outputs);
+    if (stop) return Status::Success;
+    if (!report_open(&batch.report, plan->options.report, plan->options.resume, &error))
+        return report_usage_error("render", error);
+    return batch_run(&batch);
 }
 
-static Status render_all(Session* session, Slice<const Input> inputs, Slice<const char*> outputs,
-                         PictureFormat format) {
-    const Options& options = *session->options;
-    if (format == PictureFormat::Jpeg && session->look.background == VT_BACKGROUND_TRANSPARENT) {
-        session->look.background = VT_BACKGROUND_COLOR;
-        session->look.background_color = 0xffffff;
-    }
-    const Size size = options.size.value_or(DEFAULT_PICTURE_SIZE);
-    vt_target target = {};
-    PictureWriter writer = {.trace = options.trace};
-
-    auto prepare = [&](Error* error) {
-        const vt_target_desc desc = {sizeof desc, size.width, size.height, options.samples};
-        const u32 threads = u32(min<usize>(vt_context_threads(session->context), inputs.count));
-        return picture_writer_start(&writer, format, threads, error) && session_wait(session, error) &&
-               api_call(error, vt_target_create, session->context, &desc, &target);
-    };
-    auto render = [&](usize index, vt_model model, Error* error) {
-        vt_pixels pixels = {sizeof pixels};
-        return draw(*session, model, target, size, &pixels, error) &&
-               picture_writer_add(&writer, outputs[index], pixels, error);
-    };
-    // A batch would only push the models that someone works with out of the cache.
-    const vt_cache_use cache = inputs.count > 1 ? VT_CACHE_READ_ONLY : VT_CACHE_READ_WRITE;
-    const Status status = session_each_model(*session, inputs, cache, prepare, render);
-    return max(status, picture_writer_finish(&writer));
+static Status render_until_stopped(BatchPlan* plan, Outputs* outputs) {
+    Error error;
+    Interrupt interrupt = {};
+    if (!interrupt_watch(&interrupt, &error)) return report_error(error);
+    Session session;
+    const bool is_open = session_open(&session, plan->options, nullptr, &error);
+    const Status status =
+        session_close(&session, is_open ? render(plan, outputs, &session, interrupt.received) : report_error(error));
+    interrupt_unwatch(&interrupt);
+    if (!interrupt.received) return status;
+    print_line(stderr, "vitrine: stopped; add --resume to write what is missing");
+    return Status(128 + interrupt.received);
 }
 
 Status command_render(const Options& options) {
+    Arena arena = {};
+    Array<Input> inputs = {};
+    Outputs outputs = {};
+    defer {
+        outputs_free(&outputs);
+        array_free(&inputs);
+        arena_release(&arena);
+    };
     Error error;
-    PictureFormat format;
-    if (!pattern_check(options.output, &format, &error)) return report_usage_error("render", error);
+    BatchPlan plan;
+    if (!plan_make(&arena, options, &plan, &error)) {
+        return error.code == ErrorCode::InvalidArgument ? report_usage_error("render", error)
+                                                        : report_file_error(options.cameras, error);
+    }
     if (is_standard_output(options.output) && isatty(STDOUT_FILENO)) {
         fail(&error, ErrorCode::InvalidArgument, "-o: standard output is a terminal; redirect it or name a file");
         return report_usage_error("render", error);
     }
 
-    Arena arena = {};
-    Array<Input> inputs = {};
-    defer {
-        array_free(&inputs);
-        arena_release(&arena);
-    };
-    const Status found = inputs_collect(&arena, options.operands, &inputs);
+    Status found = inputs_collect(&arena, options.operands, &inputs);
+    if (options.files_from) found = max(found, inputs_collect_list(&arena, options.files_from, &inputs));
     if (!inputs.count) return found;
-    Slice<const char*> outputs;
-    if (!outputs_plan(&arena, options.output, inputs, &outputs, &error)) return report_usage_error("render", error);
-
-    Session session;
-    if (!session_open(&session, options, nullptr, &error)) return session_close(&session, report_error(error));
-    // The device is starting meanwhile.
-    if (!outputs_spare_sources(options, inputs, outputs, &error))
-        return session_close(&session, report_usage_error("render", error));
-    return session_close(&session, max(found, render_all(&session, inputs, outputs, format)));
+    plan.inputs = inputs;
+    if (!outputs_check(&outputs, plan, &error)) return report_usage_error("render", error);
+    return max(found, render_until_stopped(&plan, &outputs));
 }
 
 } // namespace vt

@@ -2,6 +2,8 @@
 
 #include "os/file.h"
 
+#include <errno.h>
+
 namespace vt {
 
 static Status report_no_memory() {
@@ -52,6 +54,45 @@ Status inputs_collect(Arena* arena, Slice<const char* const> arguments, Array<In
     Status status = Status::Success;
     for (const char* argument : arguments) status = max(status, collect_argument(arena, argument, inputs));
     return status;
+}
+
+// The list may be a pipe. A failure leaves its cause in errno.
+static bool read_list(const char* list, Array<char>* text) {
+    FILE* stream = Str(list) == "-" ? stdin : fopen(list, "re");
+    if (!stream) return false;
+    char block[16 * KIB];
+    bool fits = true;
+    while (const usize count = fits ? fread(block, 1, sizeof block, stream) : 0)
+        fits = array_append(text, block, count);
+    const int cause = !fits ? ENOMEM : ferror(stream) ? errno : 0;
+    if (stream != stdin) fclose(stream);
+    errno = cause;
+    return cause == 0;
+}
+
+Status inputs_collect_list(Arena* arena, const char* list, Array<Input>* inputs) {
+    const char* shown = Str(list) == "-" ? "standard input" : list;
+    Array<char> text = {};
+    defer { array_free(&text); };
+    if (!read_list(list, &text)) {
+        print_line(stderr, "%s: cannot read the list: %s", shown, strerror(errno));
+        return Status::Failed;
+    }
+    Str rest = {text.data, text.count};
+    if (str_starts_with(rest, "\xef\xbb\xbf")) rest = str_sub(rest, 3);
+    const char separator = rest.count && str_find(rest, '\0') != NOT_FOUND ? '\0' : '\n';
+    Status status = Status::Success;
+    while (rest.count) {
+        Str name = str_split(&rest, separator);
+        if (separator == '\n' && str_ends_with(name, "\r")) name.count--;
+        Scratch scratch(arena);
+        const char* argument = str_copy(scratch, name).data;
+        if (!argument) return report_no_memory();
+        if (*argument) status = max(status, collect_argument(arena, argument, inputs));
+    }
+    if (inputs->count || status != Status::Success) return status;
+    print_line(stderr, "%s: the list names no file", shown);
+    return Status::Failed;
 }
 
 } // namespace vt

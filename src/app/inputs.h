@@ -15,5 +15,7 @@ struct Input {
 // and links to folders are passed over. A folder that is unreadable or has no models is reported, and the rest go on.
 // The strings are copied to the arena.
 Status inputs_collect(Arena* arena, Slice<const char* const> arguments, Array<Input>* inputs);
+// Likewise for the names in a file, or on standard input for "-": one a line, or each ended by a zero byte.
+Status inputs_collect_list(Arena* arena, const char* list, Array<Input>* inputs);
 
 } // namespace vt

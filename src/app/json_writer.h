@@ -4,6 +4,7 @@
 #include "base/str.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 namespace vt {
 
@@ -24,5 +25,19 @@ void json_put_count(JsonWriter* json, const char* key, u64 count);
 void json_put_number(JsonWriter* json, const char* key, f64 number);
 // A value that is JSON already; null when it is empty.
 void json_put_document(JsonWriter* json, const char* key, Str document);
+
+// Gathers what `write(JsonWriter*)` writes. The caller frees `data`, which is null when memory runs out.
+template <typename Write>
+Slice<u8> json_gather(Write write) {
+    char* text = nullptr;
+    usize size = 0;
+    JsonWriter json = {open_memstream(&text, &size)};
+    if (!json.stream) return {};
+    write(&json);
+    const bool is_whole = !ferror(json.stream);
+    if (fclose(json.stream) == 0 && is_whole) return {reinterpret_cast<u8*>(text), size};
+    free(text);
+    return {};
+}
 
 } // namespace vt

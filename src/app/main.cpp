@@ -3,6 +3,7 @@
 #include "app/outputs.h"
 #include "app/session.h"
 #include "os/file.h"
+#include "os/interrupt.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -67,5 +68,7 @@ int main(int argc, char** argv) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     const vt::Status status = vt::run({argv + 1, vt::usize(vt::max(argc - 1, 0))});
-    return int(vt::max(status, vt::finish_standard_output()));
+    const vt::Status flushed = vt::finish_standard_output();
+    if (status >= vt::Status::Interrupted) vt::interrupt_die(int(status) - 128);
+    return int(vt::max(status, flushed));
 }

@@ -10,8 +10,6 @@ namespace vt {
 // ---- Values
 // ----------------------------------------------------------------------------------------------------------
 
-constexpr u32 MAX_SIDE = 65535; // JPEG's limit, and beyond that of any device
-constexpr u32 MAX_FRAMES = 1000000;
 constexpr f64 MAX_COORDINATE = 1e30;
 
 static bool parse_in_range(Str text, f64 low, f64 high, f64* value) {
@@ -33,7 +31,7 @@ static bool parse_text(Str text, const char** value) {
 }
 
 // Someone who forgets the value, as in `--trace helmet.glb`, must not lose the model.
-static bool parse_trace_path(Str text, const char** path) {
+static bool parse_output_path(Str text, const char** path) {
     const Str extension = path_extension(text);
     return !str_equal_ignore_case(extension, ".glb") && !str_equal_ignore_case(extension, ".gltf") &&
            parse_text(text, path);
@@ -99,6 +97,36 @@ static bool parse_exposure(Str text, Exposure* exposure) {
 }
 
 static bool parse_score(Str text, f64* score) { return parse_in_range(text, 0, 1e30, score); }
+
+static bool parse_fps(Str text, f64* fps) { return parse_in_range(text, 1e-6, 1e6, fps); }
+
+static bool parse_passes(Str text, u32* bits) {
+    *bits = 0;
+    do {
+        const Str name = str_trim(str_split(&text, ','));
+        u32 named = 0;
+        for (const Pass pass : PASSES) named |= name == pass_name(pass) ? pass_bit(pass) : 0;
+        if (!named) return false;
+        *bits |= named;
+    } while (text.count);
+    return true;
+}
+
+static bool parse_shard(Str text, Shard* shard) {
+    const Str index = str_split(&text, '/');
+    return str_parse_u32(index, &shard->index) && str_parse_u32(text, &shard->count) && shard->index < shard->count;
+}
+
+// "512M", "1.5GB" and "2GiB" all count in powers of 1024, as schedulers do.
+static bool parse_memory(Str text, u64* bytes) {
+    const usize digits = strspn(text.data, "0123456789.");
+    const Str unit = str_sub(text, digits), letter = str_sub(unit, 0, 1), rest = str_sub(unit, 1);
+    const usize power = letter.count ? str_find("kmgt", char(letter[0] | 0x20)) : NOT_FOUND;
+    f64 amount;
+    if (power == NOT_FOUND || !parse_in_range(str_sub(text, 0, digits), 0.001, 1e6, &amount)) return false;
+    *bytes = u64(ldexp(amount, 10 * int(power + 1)));
+    return !rest.count || str_equal_ignore_case(rest, "b") || str_equal_ignore_case(rest, "ib");
+}
 
 // In the order of their vt_optimization bits.
 #define OPTIMIZATIONS                                                                                                  \
@@ -174,11 +202,23 @@ constexpr const char* A_PICK = "a name or an index";
 
 constexpr OptionSpec OUTPUT_OPTIONS[] = {
     {"output", "PATTERN", RENDER, store<&Options::output, parse_text>,
-     "A .png or .jpg file, or - for PNG on standard output", "a file name", 'o'},
+     "A .png, .jpg, .exr or .npy file, or - for PNG on standard output", "a file name", 'o'},
+    {"passes", "NAME,...", RENDER, store<&Options::passes, parse_passes>,
+     "Some of color, depth, normal, albedo and id; depth and id are .npy unless the pattern is .exr [color]",
+     "some of color, depth, normal, albedo and id, as in color,depth"},
+    {"save-cameras", "PATTERN", RENDER, store<&Options::save_cameras, parse_output_path>,
+     "Write each model's cameras as a NeRF transforms.json", "a file that is no model, such as transforms.json"},
+    {"sheet", "FILE.png|.jpg", RENDER, store<&Options::sheet, parse_text>,
+     "Write a contact sheet of the models; -o may then be left out", "a file name"},
+    {"columns", "N", RENDER, store<&Options::columns, parse_count<1, 1000>>, "Columns of the sheet [about square]",
+     "a count from 1 to 1000"},
     {"size", "WxH", DRAWING, store<&Options::size, parse_size>, "Picture size [1024x1024; a window 1280x720]",
      "a width and a height from 1 to 65535, as in 1920x1080"},
-    {"frames", "N", BENCH, store<&Options::frames, parse_count<0, MAX_FRAMES>>,
-     "Frames to time; 0 times loading alone [200]", "a count from 0 to 1000000"},
+    {"frames", "N", RENDER | BENCH, store<&Options::frames, parse_count<0, MAX_SHOTS>>,
+     "render: a sequence through the animation. bench: frames to time, 0 for loading alone [200]",
+     "a count from 0 to 1000000"},
+    {"fps", "F", RENDER, store<&Options::fps, parse_fps>, "A sequence with this many frames a second",
+     "a rate above 0, as in 30"},
     {"while-loading", "FILE", BENCH, store<&Options::while_loading, parse_text>,
      "Keep loading this model in the background meanwhile", "a file name"},
     {"threshold", "SCORE", DIFF, store<&Options::threshold, parse_score>, "Fail when the score is above this [0.5]",
@@ -202,6 +242,17 @@ constexpr OptionSpec CAMERA_OPTIONS[] = {
      "degrees from 0.001 to 179"},
     {"ortho", nullptr, DRAWING, set_flag<&Options::ortho>, "Orthographic projection"},
     {"camera", "NAME|INDEX", DRAWING, store<&Options::camera, parse_text>, "Use one of the file's cameras", A_PICK},
+    {"views", "N", RENDER, store<&Options::views, parse_count<1, MAX_SHOTS>>,
+     "Views evenly round the model, all at one distance", "a count from 1 to 1000000"},
+    {"layout", "ring|sphere|hemisphere", RENDER, choose<&Options::layout, ViewLayout::Ring>,
+     "Where the views lie; a ring starts at --orbit [ring]"},
+    {"seed", "N", RENDER, store<&Options::seed, str_parse_u64>, "Picks the views of a sphere or hemisphere [0]",
+     "a whole number of 0 or more"},
+    {"turntable", nullptr, RENDER, set_flag<&Options::turntable>, "Go once round the model during the sequence"},
+    {"cameras", "FILE", RENDER, store<&Options::cameras, parse_text>, "Take the views from a NeRF transforms.json",
+     "a file name"},
+    {"normalize", nullptr, RENDER, set_flag<&Options::normalize>,
+     "Cameras and depth are as if the model were fitted to the unit cube at the origin"},
     {"motion", "orbit|turn", BENCH, choose<&Options::motion, Motion::Orbit>,
      "The eye circles the target, or stays and looks round [orbit]"},
 };
@@ -242,6 +293,18 @@ constexpr OptionSpec PICTURE_OPTIONS[] = {
      "a channel's name"},
 };
 
+constexpr OptionSpec BATCH_OPTIONS[] = {
+    {"files-from", "LIST|-", RENDER, store<&Options::files_from, parse_text>,
+     "Also render the files named in this one, or on standard input, one a line", "a file name or -"},
+    {"shard", "I/N", RENDER, store<&Options::shard, parse_shard>, "Only every Nth input, from the Ith; I starts at 0",
+     "I/N with I from 0 to N-1, as in 0/8"},
+    {"resume", nullptr, RENDER, set_flag<&Options::resume>, "Write only the outputs that are missing"},
+    {"report", "FILE.jsonl", RENDER, store<&Options::report, parse_output_path>, "Write a line of JSON for each input",
+     "a file that is no model, such as report.jsonl"},
+    {"memory", "SIZE", RENDER, store<&Options::memory, parse_memory>,
+     "For the models and pictures under way [half of what there is]", "a size with its unit, as in 512M or 8G"},
+};
+
 constexpr OptionSpec SYSTEM_OPTIONS[] = {
     {"device", "INDEX|NAME", DRAWING, store<&Options::device, parse_text>,
      "As listed by 'vitrine devices' [the best GPU, else software]", A_PICK},
@@ -255,7 +318,7 @@ constexpr OptionSpec SYSTEM_OPTIONS[] = {
      "Worker threads [one for each core]", "a count from 1 to 1024"},
     {"cache", "on|off", LOADING, store<&Options::cache, parse_on_off>, "Use the cache of cooked models [on]"},
     {"validate", nullptr, DRAWING, set_flag<&Options::validate>, "Run Vulkan's validation layers; any finding fails"},
-    {"trace", "FILE", LOADING, store<&Options::trace_path, parse_trace_path>,
+    {"trace", "FILE", LOADING, store<&Options::trace_path, parse_output_path>,
      "Write what the threads and the GPU did, for ui.perfetto.dev", "a file that is no model, such as trace.json"},
     {"help", nullptr, EVERY, set_flag<&Options::help>, "Show this help", nullptr, 'h'},
     {"version", nullptr, EVERY, set_flag<&Options::version>, "Show the version"},
@@ -263,7 +326,7 @@ constexpr OptionSpec SYSTEM_OPTIONS[] = {
 
 constexpr OptionGroup OPTION_GROUPS[] = {
     {"Output", slice_of(OUTPUT_OPTIONS)},   {"Camera", slice_of(CAMERA_OPTIONS)}, {"Model", slice_of(MODEL_OPTIONS)},
-    {"Picture", slice_of(PICTURE_OPTIONS)}, {"System", slice_of(SYSTEM_OPTIONS)},
+    {"Picture", slice_of(PICTURE_OPTIONS)}, {"Batch", slice_of(BATCH_OPTIONS)},   {"System", slice_of(SYSTEM_OPTIONS)},
 };
 
 constexpr CommandSpec COMMANDS[] = {
@@ -276,9 +339,12 @@ constexpr CommandSpec COMMANDS[] = {
     {Command::Render, "render", "FILE... -o PATTERN", "Write pictures, with no display",
      "A folder stands for the models under it. In PATTERN, {name} is a model's file name less its\n"
      "extension, {dir} its folder under the one given, and {index} its position among the inputs,\n"
-     "from 0; {index:4} pads with zeros. Folders are made. A bad file does not stop the others.\n\n"
+     "from 0. {view}, {frame} and {pass} tell a model's pictures apart; {frame:4} pads with zeros.\n"
+     "Folders are made. A bad file does not stop the others.\n\n"
      "  vitrine render helmet.glb -o helmet.png\n"
-     "  vitrine render models --size 256x256 -o 'thumbnails/{dir}/{name}.jpg'\n"},
+     "  vitrine render models --size 256x256 -o 'thumbnails/{dir}/{name}.jpg'\n"
+     "  vitrine render models --views 24 --passes color,depth -o 'set/{name}/{view:2}.png' \\\n"
+     "      --save-cameras 'set/{name}/transforms.json'\n"},
     {Command::Info, "info", "FILE...", "Describe and check files, with no GPU",
      "A folder stands for the models under it.\n"},
     {Command::Bench, "bench", "FILE", "Time loading and frames",

@@ -112,6 +112,23 @@ static bool check_camera(const Options& options, Error* error) {
     return true;
 }
 
+static bool check_views(const Options& options, Error* error) {
+    auto require = [&](bool holds, const char* message) { return holds || fail(error, USAGE, "%s", message); };
+    const bool is_ring = options.layout == ViewLayout::Ring, circles = options.views || options.turntable;
+    const bool is_placed = options.eye.given || options.target.given || options.up.given || options.orbit.given;
+    return require(options.frames.value_or(1) > 0, "--frames takes a count from 1 to 1000000, not '0'") &&
+           require(is_ring || options.views, "--layout needs --views") &&
+           require(!is_ring || !options.seed.given, "--seed needs --layout sphere or hemisphere") &&
+           require(is_ring || !options.orbit.given,
+                   "--orbit starts a ring, and cannot be combined with this --layout") &&
+           require(!circles || !options.camera, "--camera cannot be combined with --views or --turntable") &&
+           require(!options.cameras || !(circles || is_placed || options.camera || options.fov.given || options.ortho),
+                   "--cameras cannot be combined with --views, --turntable, --camera, --eye, --target, --up, --orbit, "
+                   "--fov or --ortho") &&
+           require(!options.columns || options.sheet, "--columns needs --sheet") &&
+           require(!options.passes || options.output, "--passes needs -o");
+}
+
 static bool check_channel(const char* name, Error* error) {
     Suggestion suggestion = {name};
     for (u32 i = 0; const char* channel = vt_channel_name(i); i++) {
@@ -139,8 +156,9 @@ static bool check_operands(const Options& options, Error* error) {
     switch (options.command) {
     case Command::View: return true;
     case Command::Render:
-        if (!operands.count) return fail(error, USAGE, "render needs a file or a folder");
-        return options.output || fail(error, USAGE, "render needs to be told where to write, as in -o picture.png");
+        if (!operands.count && !options.files_from) return fail(error, USAGE, "render needs a file or a folder");
+        return options.output || options.sheet ||
+               fail(error, USAGE, "render needs to be told where to write, as in -o picture.png");
     case Command::Info: return operands.count || fail(error, USAGE, "info needs a file or a folder");
     case Command::Bench: return operands.count == 1 || fail(error, USAGE, "bench takes one file");
     case Command::Diff: return operands.count == 2 || fail(error, USAGE, "diff takes two pictures");
@@ -181,6 +199,7 @@ bool options_parse(Arena* arena, Slice<const char* const> arguments, bool (*exis
     }
     if (options->help || options->version) return true;
     return check_operands(*options, error) && check_camera(*options, error) &&
+           (options->command != Command::Render || check_views(*options, error)) &&
            (!options->env || check_environment(options->env, exists, error)) &&
            (!options->show || check_channel(options->show, error));
 }

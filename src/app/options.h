@@ -13,6 +13,17 @@ enum class Command : u32 { View, Render, Info, Bench, Devices, Cache, Diff };
 
 enum class Motion : u32 { Orbit, Turn };
 
+enum class ViewLayout : u32 { Ring, Sphere, Hemisphere };
+
+enum class Pass : u32 { Color, Depth, Normal, Albedo, Id };
+constexpr const char* PASS_NAMES[] = {"color", "depth", "normal", "albedo", "id"};
+constexpr Pass PASSES[] = {Pass::Color, Pass::Depth, Pass::Normal, Pass::Albedo, Pass::Id};
+constexpr u32 pass_bit(Pass pass) { return 1u << u32(pass); }
+constexpr const char* pass_name(Pass pass) { return PASS_NAMES[u32(pass)]; }
+
+constexpr u32 MAX_SIDE = 65535;    // JPEG's limit, and beyond that of any device
+constexpr u32 MAX_SHOTS = 1000000; // of one model: views times frames
+
 template <typename T>
 struct Maybe {
     bool given;
@@ -47,6 +58,10 @@ struct Exposure {
     f32 stops;
 };
 
+struct Shard {
+    u32 index, count;
+};
+
 // Zero, null and `given == false` mean that an option was left out.
 struct Options {
     Command command;
@@ -62,6 +77,23 @@ struct Options {
     const char* while_loading;
     Maybe<f64> threshold;
     const char* heat_map;
+
+    u32 passes; // pass_bit of each
+    u32 views;
+    ViewLayout layout;
+    Maybe<u64> seed;
+    Maybe<f64> fps;
+    bool turntable;
+    const char* cameras;
+    const char* save_cameras;
+    bool normalize;
+    const char* sheet;
+    u32 columns;
+    const char* files_from;
+    Shard shard;
+    bool resume;
+    const char* report;
+    u64 memory;
 
     Maybe<Size> size;
     Maybe<DVec3> eye;
@@ -101,6 +133,10 @@ struct Options {
     const char* trace_path;
     vt_trace* trace; // not parsed: main makes it when there is a path
 };
+
+inline bool options_ask_sequence(const Options& options) {
+    return options.frames.given || options.fps.given || options.turntable;
+}
 
 // `arguments` lacks the program's name. `exists` tells a file named "rendr" from a misspelt command. Wrong usage is
 // ErrorCode::InvalidArgument, and leaves the command in `options` if it is known.

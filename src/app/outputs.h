@@ -1,29 +1,48 @@
-// From the pattern of `-o` to the names of pictures. Wrong usage is ErrorCode::InvalidArgument.
+// Checks that a `render` writes no file twice, and replaces none that it reads, however the paths are spelt. The cost
+// follows the number of inputs, not of pictures. Wrong usage is ErrorCode::InvalidArgument.
 #pragma once
 
-#include "app/inputs.h"
-#include "app/options.h"
+#include "app/plan.h"
+#include "base/map.h"
+#include "jobs/pool.h"
 
 namespace vt {
 
-enum class PictureFormat { Png, Jpeg };
+enum class OutputKind : u8 { Picture, Cameras, Sheet, Report, Trace };
 
-inline bool is_standard_output(Str path) { return path == "-"; }
+// A file, or a family of them whose names differ only in their counters.
+struct Claim {
+    u64 key; // the same for any two claims that can have a name in common
+    u32 input;
+    u32 shot; // NONE for every one
+    OutputKind kind;
+    Pass pass;
+};
 
-// Checks the pattern's fields and its extension.
-[[nodiscard]] bool pattern_check(const char* pattern, PictureFormat* format, Error* error);
+struct OutputFolder {
+    Str real; // links are resolved as far as it exists
+    bool exists;
+    Maybe<bool> has_links;
+};
 
-// Null on failure.
-const char* pattern_expand(Arena* arena, Str pattern, const Input& input, usize index, Error* error);
+// Starts zeroed.
+struct Outputs {
+    const BatchPlan* plan;
+    Arena arena;
+    Map<Str, OutputFolder> folders; // by their spelling
+    Map<u64, u64> counted_runs;     // for each shape of name, the runs of digits that can hold a counter
+    Array<Claim> claims;            // in order of key
+    bool lacks_memory;
+};
 
-// A path for each input. Fails when two are one file, or one is an input, however they are spelt.
-[[nodiscard]] bool outputs_plan(Arena* arena, const char* pattern, Slice<const Input> inputs, Slice<const char*>* paths,
-                                Error* error);
+// Fails when two outputs of any shard are one file, or one is an input or a file that an option reads.
+[[nodiscard]] bool outputs_check(Outputs* outputs, const BatchPlan& plan, Error* error);
 
-// Fails when one of the paths is the environment, or a buffer or image of any input. Models are read for this only if
-// something is there to be replaced.
-[[nodiscard]] bool outputs_spare_sources(const Options& options, Slice<const Input> inputs, Slice<const char*> paths,
-                                         Error* error);
+// Afterwards: fails when one is a buffer or image of any input. Models are read for this only if something is there to
+// be replaced, and no longer once `stop` is set.
+[[nodiscard]] bool outputs_spare_sources(Outputs* outputs, Pool* pool, const std::atomic<int>& stop, Error* error);
+
+void outputs_free(Outputs* outputs);
 
 // Fails when the path holds something other than an earlier trace, as it does after `--trace a.glb b.glb`.
 [[nodiscard]] bool trace_path_check(const char* path, Error* error);

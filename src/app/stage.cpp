@@ -31,8 +31,8 @@ static bool pick(vt_context* context, vt_model model, vt_list list, const char* 
                 VT_STR_ARGS(choices), count > MAX_CHOICES_SHOWN ? " and more" : "", suggestion_text(suggestion).text);
 }
 
-static bool plays(const Options& options) {
-    return options.command == Command::View || options.command == Command::Bench;
+static bool moves(const Options& options) {
+    return options.command == Command::View || options.command == Command::Bench || options_ask_sequence(options);
 }
 
 static bool pick_animation(const Session& session, vt_model model, i32* animation, Error* error) {
@@ -46,7 +46,7 @@ static bool pick_animation(const Session& session, vt_model model, i32* animatio
     } else if (wanted != "none" && vt_model_count(session.context, model, VT_LIST_ANIMATIONS) > 0) {
         if (wanted == "all")
             *animation = VT_ANIMATION_ALL;
-        else if (options.time.given || plays(options))
+        else if (options.time.given || moves(options))
             *animation = 0;
     }
     return true;
@@ -92,6 +92,12 @@ bool stage_play(Stage* stage, f64 seconds, Error* error) {
     return pose(*stage, error);
 }
 
+bool stage_seek(Stage* stage, f64 time, Error* error) {
+    if (stage->animation == VT_ANIMATION_NONE || time == stage->time) return true;
+    stage->time = time;
+    return pose(*stage, error);
+}
+
 static bool find_centre(const Stage& stage, DVec3* centre, Error* error) {
     vt_scene_info info = {sizeof info};
     if (!api_call(error, vt_scene_describe, stage.session->context, stage.scene, &info)) return false;
@@ -102,7 +108,7 @@ static bool find_centre(const Stage& stage, DVec3* centre, Error* error) {
 bool stage_frame(const Stage& stage, Orbit orbit, Size size, vt_camera* camera, Error* error) {
     vt_framing framing = {.struct_size = sizeof framing,
                           .orthographic = orbit.orthographic,
-                          .whole_animation = plays(*stage.session->options) && stage_can_play(stage),
+                          .whole_animation = moves(*stage.session->options) && stage_can_play(stage),
                           .azimuth = orbit.direction.azimuth,
                           .elevation = orbit.direction.elevation,
                           .fov = orbit.fov,

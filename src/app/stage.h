@@ -22,6 +22,7 @@ void stage_close(Stage* stage);
 inline bool stage_can_play(const Stage& stage) { return stage.end > stage.start; }
 // Moves the animation on, in a loop.
 [[nodiscard]] bool stage_play(Stage* stage, f64 seconds, Error* error);
+[[nodiscard]] bool stage_seek(Stage* stage, f64 time, Error* error);
 
 // The camera that the options ask for, completed from the posed model.
 [[nodiscard]] bool stage_camera(const Stage& stage, Size size, vt_camera* camera, Error* error);

@@ -8,8 +8,8 @@
 
 namespace vt {
 
-// In rising order of gravity, so that `max` combines them.
-enum class Status { Success = 0, Failed = 1, Usage = 2, NoDevice = 3 };
+// In rising order of gravity, so that `max` combines them. The last two are 128 and a signal's number.
+enum class Status { Success = 0, Failed = 1, Usage = 2, NoDevice = 3, Interrupted = 130, Terminated = 143 };
 
 struct Character {
     u32 code;  // of the character, or of the byte when it is not UTF-8

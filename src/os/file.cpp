@@ -128,15 +128,36 @@ void file_prefault(Bytes mapped) {
         madvise(first_page, lead + mapped.count, MADV_WILLNEED);
 }
 
-static bool write_all(int file, Slice<const Bytes> pieces) {
-    for (Bytes piece : pieces) {
-        while (piece.count) {
-            const ssize_t count = write(file, piece.data, piece.count);
-            if (count < 0 && errno != EINTR) return false;
-            if (count > 0) piece = piece.from(usize(count));
-        }
+bool descriptor_write(int file, Bytes bytes) {
+    while (bytes.count) {
+        const ssize_t count = write(file, bytes.data, bytes.count);
+        if (count < 0 && errno != EINTR) return false;
+        if (count > 0) bytes = bytes.from(usize(count));
     }
     return true;
+}
+
+constexpr const char* TEMPORARY_PREFIX = ".vitrine-";
+constexpr const char* TEMPORARY_SUFFIX = ".tmp";
+
+// Gives errno's value, or 0. `old` is the file that is being replaced, or null.
+static int write_and_rename(const char* path, Slice<const Bytes> pieces, const struct stat* old) {
+    Scratch scratch;
+    const Str temporary = str_format(scratch, "%.*s/%s%d-%llx%s", VT_STR_ARGS(path_dirname(path)), TEMPORARY_PREFIX,
+                                     gettid(), static_cast<unsigned long long>(clock_wall_ns()), TEMPORARY_SUFFIX);
+    if (!temporary.data) return ENOMEM;
+    const int file = open(temporary.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (file < 0) return errno;
+    if (old) fchmod(file, old->st_mode & 0777);
+
+    int cause = 0;
+    for (const Bytes piece : pieces)
+        if (!cause && !descriptor_write(file, piece)) cause = errno;
+    // Network file systems report a full disk only on closing.
+    if (close(file) != 0 && !cause) cause = errno;
+    if (!cause && rename(temporary.data, path) != 0) cause = errno;
+    if (cause) unlink(temporary.data);
+    return cause;
 }
 
 bool file_write_pieces(const char* path, Slice<const Bytes> pieces, Error* error) {
@@ -146,20 +167,20 @@ bool file_write_pieces(const char* path, Slice<const Bytes> pieces, Error* error
     // /dev/stdout can lead to a regular file, yet the rename would replace the system's link.
     if (path_dirname(path) == "/dev") return fail(error, ErrorCode::Io, "%s: is not a regular file", path);
 
-    Scratch scratch;
-    const Str temporary = str_format(scratch, "%.*s/.vitrine-%d-%llx.tmp", VT_STR_ARGS(path_dirname(path)), gettid(),
-                                     static_cast<unsigned long long>(clock_wall_ns()));
-    if (!temporary.data) return fail_memory(error);
-    const int file = open(temporary.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (file < 0) return fail_errno(error, path, "write");
-    if (replacing) fchmod(file, old.st_mode & 0777);
+    // Another process, perhaps on another machine, may take the temporary file for a stale one and remove it.
+    constexpr u32 ATTEMPTS = 4;
+    int cause = ENOENT;
+    for (u32 i = 0; i < ATTEMPTS && (cause == ENOENT || cause == ESTALE); i++)
+        cause = write_and_rename(path, pieces, replacing ? &old : nullptr);
+    errno = cause;
+    return !cause || fail_errno(error, path, "write");
+}
 
-    bool written = write_all(file, pieces) || fail_errno(error, path, "write");
-    // Network file systems report a full disk only on closing.
-    if (close(file) != 0 && written) written = fail_errno(error, path, "write");
-    if (written && rename(temporary.data, path) != 0) written = fail_errno(error, path, "write");
-    if (!written) unlink(temporary.data);
-    return written;
+bool file_write_with_folder(const char* path, Bytes bytes, Error* error) {
+    Scratch scratch;
+    const Str folder = str_copy(scratch, path_dirname(path));
+    if (!folder.data) return fail_memory(error);
+    return folder_create(folder.data, error) && file_write(path, bytes, error);
 }
 
 bool file_remove(const char* path, Error* error) {
@@ -218,6 +239,37 @@ bool folder_list(Arena* arena, const char* path, Slice<FolderEntry>* entries, Er
     return true;
 }
 
+// Whether `test(folder, entry)` holds for an entry. It keeps none, so the folder may be of any size.
+template <typename Test>
+static bool any_entry(const char* path, Test test) {
+    DIR* folder = opendir(path);
+    if (!folder) return false;
+    defer { closedir(folder); };
+    while (const dirent* entry = readdir(folder))
+        if (Str(entry->d_name) != "." && Str(entry->d_name) != ".." && test(folder, entry)) return true;
+    return false;
+}
+
+bool folder_is_empty(const char* path) {
+    return !any_entry(path, [](DIR*, const dirent*) { return true; });
+}
+
+bool folder_has_links(const char* path) {
+    return any_entry(path,
+                     [](DIR* folder, const dirent* entry) { return entry_kind(folder, entry) == FileKind::Other; });
+}
+
+void folder_clear_temporaries(const char* path, i64 before_ns) {
+    any_entry(path, [&](DIR* folder, const dirent* entry) {
+        struct stat status;
+        if (str_starts_with(entry->d_name, TEMPORARY_PREFIX) && str_ends_with(entry->d_name, TEMPORARY_SUFFIX) &&
+            fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+            stamp_from_status(status).modified_ns < before_ns)
+            unlinkat(dirfd(folder), entry->d_name, 0);
+        return false;
+    });
+}
+
 static Str without_trailing_slashes(Str path) {
     while (path.count > 1 && path[path.count - 1] == '/') path.count--;
     return path;
@@ -256,6 +308,16 @@ bool path_real(Arena* arena, const char* path, Str* real, Error* error) {
     if (!realpath(path, resolved)) return fail_errno(error, path, "open");
     *real = str_copy(arena, resolved);
     return real->data || fail_memory(error);
+}
+
+Str path_relative(Arena* arena, Str folder, Str path) {
+    Str climb = "";
+    for (; folder.count > 1 && climb.data; folder = path_dirname(folder)) {
+        if (str_starts_with(path, folder) && str_sub(path, folder.count, 1) == "/") break;
+        climb = str_format(arena, "../%s", climb.data);
+    }
+    const Str below = str_sub(path, folder.count > 1 ? folder.count + 1 : 1);
+    return climb.data ? str_format(arena, "%s%.*s", climb.data, VT_STR_ARGS(below)) : climb;
 }
 
 } // namespace vt

@@ -51,6 +51,10 @@ Str file_read_status(Arena* arena, const char* path);
 [[nodiscard]] inline bool file_write(const char* path, Bytes bytes, Error* error) {
     return file_write_pieces(path, {&bytes, 1}, error);
 }
+// Makes the file's folder first.
+[[nodiscard]] bool file_write_with_folder(const char* path, Bytes bytes, Error* error);
+// To a descriptor that is open. A failure leaves its cause in errno.
+[[nodiscard]] bool descriptor_write(int file, Bytes bytes);
 // A file that is already gone is no error.
 bool file_remove(const char* path, Error* error);
 
@@ -58,6 +62,11 @@ bool file_remove(const char* path, Error* error);
 [[nodiscard]] bool folder_create(const char* path, Error* error, u32 mode = 0777);
 // Sorted by name, without "." and "..".
 [[nodiscard]] bool folder_list(Arena* arena, const char* path, Slice<FolderEntry>* entries, Error* error);
+// Whether it has no entries, or cannot be listed.
+bool folder_is_empty(const char* path);
+bool folder_has_links(const char* path);
+// Removes the temporary files that killed writers left before that time. A writer that is still alive starts again.
+void folder_clear_temporaries(const char* path, i64 before_ns);
 
 // Views into the path. For "a/b.tar.gz" they are "a", "b.tar.gz", ".gz" and "b.tar"; a bare name is in ".".
 Str path_dirname(Str path);
@@ -69,5 +78,7 @@ inline bool path_is_absolute(Str path) { return str_starts_with(path, "/"); }
 Str path_join(Arena* arena, Str folder, Str name);
 // The absolute, terminated path of something that exists, with no link, "." or ".." in it.
 [[nodiscard]] bool path_real(Arena* arena, const char* path, Str* real, Error* error);
+// The way from a folder to a path, both as path_real gives them. Terminated, with null `data` when memory runs out.
+Str path_relative(Arena* arena, Str folder, Str path);
 
 } // namespace vt

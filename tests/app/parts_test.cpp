@@ -7,6 +7,8 @@
 #include "app/pace.h"
 #include "app/statistics.h"
 
+#include <random>
+#include <set>
 #include <unistd.h>
 
 namespace vt {
@@ -153,14 +155,20 @@ TEST_F(Parsing, RefusesWhatCannotBeDone) {
 // ----------------------------------------------------------------------------------------------
 
 struct Naming : WithArena {
+    Options options = {.command = Command::Render};
+
     std::string expand(const char* pattern, Input input, usize index = 7) {
-        const char* path = pattern_expand(&arena, pattern, input, index, &error);
-        return path ? path : error.message;
+        return pattern_expand(pattern, {input, index, 3, 12, "depth"}).text;
     }
+    // The message, or nothing.
     std::string plan(const std::string& pattern, std::vector<Input> inputs) {
-        Slice<const char*> paths;
-        return outputs_plan(&arena, pattern.c_str(), {inputs.data(), inputs.size()}, &paths, &error) ? ""
-                                                                                                     : error.message;
+        options.output = pattern.c_str();
+        BatchPlan made;
+        Outputs outputs = {};
+        defer { outputs_free(&outputs); };
+        if (!plan_make(&arena, options, &made, &error)) return error.message;
+        made.inputs = {inputs.data(), inputs.size()};
+        return outputs_check(&outputs, made, &error) ? "" : error.message;
     }
 };
 
@@ -171,15 +179,61 @@ TEST_F(Naming, FillsFields) {
     EXPECT_EQ(expand("x{dir}/{name}.png", {"a.glb"}), "x/a.png");
     EXPECT_EQ(expand("{{{name}}}.png", {"{index}.glb"}), "{{index}}.png");
     EXPECT_EQ(expand("out/{name}/a.png", {"...glb"}), "out/_/a.png");
+    EXPECT_EQ(expand("{pass}/{view}-{view:2}-{frame:4}.png", {"a.glb"}), "depth/3-03-0012.png");
 }
 
 TEST_F(Naming, RefusesBadPatterns) {
-    PictureFormat format;
     for (const char* pattern : {"{nme}.png", "{name.png", "a}.png", "{}.png", "{name:3}.png", "{index:}.png",
                                 "{index:99}.png", "a.gif", "out", "out.png/", "{name}"})
-        EXPECT_FALSE(pattern_check(pattern, &format, &error)) << pattern;
-    EXPECT_TRUE(pattern_check("a.JPEG", &format, &error) && format == PictureFormat::Jpeg);
-    EXPECT_TRUE(pattern_check("-", &format, &error) && format == PictureFormat::Png);
+        EXPECT_TRUE(contains(plan(pattern, {{"a.glb"}}), "-o: ")) << pattern;
+    EXPECT_EQ(plan("a.JPEG", {{"a.glb"}}), "");
+    EXPECT_EQ(plan("-", {{"a.glb"}}), "");
+}
+
+TEST_F(Naming, SaysWhichFieldIsLacking) {
+    options.views = 2;
+    EXPECT_TRUE(contains(plan("a.png", {{"a.glb"}}), "add {view}"));
+    EXPECT_TRUE(contains(plan("{view}/../a.png", {{"a.glb"}}), "add {view}"));
+    EXPECT_TRUE(contains(plan("-", {{"a.glb"}}), "one picture"));
+    options.passes = pass_bit(Pass::Color) | pass_bit(Pass::Depth);
+    EXPECT_EQ(plan("{view}.png", {{"a.glb"}}), "") << "one is .npy";
+    EXPECT_TRUE(contains(plan("{view}.exr", {{"a.glb"}}), "add {pass}"));
+    options.sheet = "./1.png";
+    EXPECT_TRUE(contains(plan("{view}.png", {{"a.glb"}}), "both -o and --sheet"));
+    options.sheet = "2.png";
+    EXPECT_EQ(plan("{view}.png", {{"a.glb"}}), "");
+    options.save_cameras = options.report = "c.json";
+    EXPECT_TRUE(contains(plan("{view}.png", {{"a.glb"}}), "both --save-cameras and --report"));
+    options.report = nullptr;
+    EXPECT_TRUE(contains(plan("{name}{view}.png", {{"a.glb"}, {"b.glb"}}), "--save-cameras: both a.glb and b.glb"));
+    options.fps = {true, 30};
+    EXPECT_TRUE(contains(plan("v{view}.png", {{"a.glb"}}), "add {frame}"));
+}
+
+// Against spelling out every name.
+TEST_F(Naming, FindsExactlyTheClashesThatThereAre) {
+    const char* pieces[] = {"{name}", "{dir}", "{index}", "{view}", "{view:2}", "{frame}", "{frame:2}", "_", "1"};
+    const Input pool[] = {{"a.glb", ""},   {"a1.glb", "1"},   {"1.glb", "a_1"},
+                          {"11.glb", "a"}, {"1_a.glb", "1_"}, {"_.glb", "0"}};
+    std::mt19937 random(1);
+    u32 clashes = 0;
+    for (u32 trial = 0; trial < 3000; trial++) {
+        std::string pattern = "/nowhere/";
+        for (u32 i = 3 + random() % 4; i-- > 0;) pattern += pieces[random() % count_of(pieces)];
+        pattern += ".png";
+        const std::vector<Input> inputs = {pool[random() % 6], pool[random() % 6]};
+        options.views = random() % 2 ? 1 : 12;
+        options.frames = {true, random() % 2 ? 1u : 13u};
+        std::set<std::string> names;
+        const u32 shots = options.views * options.frames.value;
+        for (u32 i = 0; i < 2 * shots; i++)
+            names.insert(
+                pattern_expand(pattern.c_str(), {inputs[i % 2], i % 2, i / 2 % options.views, i / 2 / options.views})
+                    .text);
+        clashes += names.size() < 2 * shots;
+        ASSERT_EQ(plan(pattern, inputs).empty(), names.size() == 2 * shots) << pattern << " " << error.message;
+    }
+    EXPECT_TRUE(clashes > 500 && clashes < 2500) << clashes;
 }
 
 TEST_F(Naming, SeesOneFileUnderTwoSpellings) {
@@ -193,6 +247,9 @@ TEST_F(Naming, SeesOneFileUnderTwoSpellings) {
     EXPECT_TRUE(contains(plan("-", {{"x.glb"}, {"y.glb"}}), "one picture"));
     const std::string model = dir.write("out/real/model.png", "");
     EXPECT_TRUE(contains(plan(dir.path("out/link/./model.png"), {{model.c_str()}}), "would replace the input"));
+    options.views = 2;
+    ASSERT_EQ(symlink("real", dir.path("out/1").c_str()), 0);
+    EXPECT_TRUE(contains(plan(dir.path("out/{view}/model.png"), {{model.c_str()}}), "would replace the input"));
 }
 
 TEST_F(Naming, FindsTheModelsUnderAFolder) {
