@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the packages of the given groups that are missing. Without apt, or with --check, it only names them.
 #
-#     scripts/setup.sh [--check] build|codecs|run|test|lint|python...
+#     scripts/setup.sh [--check] build|codecs|run|test|lint|python|cluster...
 set -euo pipefail
 
 CXX=${CXX:-g++}
@@ -28,17 +28,22 @@ test         vulkan  explicit_layer.d/VkLayer_khr  vulkan-validationlayers vulka
 test,lint    header  gtest/gtest.h                 libgtest-dev            gtest-devel              gtest
 test         command Xvfb                          xvfb                    xorg-x11-server-Xvfb     xorg-server-xvfb
 test         command xdotool                       xdotool                 xdotool                  xdotool
-test,lint,python command $PYTHON                   python3                 python3                  python
+test,lint,python,cluster command $PYTHON           python3                 python3                  python
 lint,python  module  numpy                         python3-numpy           python3-numpy            python-numpy
 python       module  PIL                           python3-pil             python3-pillow           python-pillow
 lint         command clang-format                  clang-format            clang-tools-extra        clang
 lint         command clang-tidy                    clang-tidy              clang-tools-extra        clang
 lint         command mypy                          mypy                    python3-mypy             mypy
+cluster      command slurmctld                     slurmctld               slurm-slurmctld          slurm-llnl
+cluster      command slurmd                        slurmd                  slurm-slurmd             slurm-llnl
+cluster      command sbatch                        slurm-client            slurm                    slurm-llnl
+cluster      command munged                        munge                   munge                    munge
+cluster      command parallel                      parallel                parallel                 parallel
 "
 
 is_present() {
     case $1 in
-    command) command -v "$2" ;;
+    command) PATH=$PATH:/usr/sbin command -v "$2" ;;
     header) [[ -f /usr/include/$2 ]] || echo "#include <$2>" | $CXX ${CXXFLAGS:-} -E -x c++ - ;;
     vulkan) compgen -G "/usr/share/vulkan/$2*.json" || compgen -G "/usr/local/share/vulkan/$2*.json" ;;
     module) "$PYTHON" -c "import $2" ;;
@@ -81,8 +86,8 @@ if [[ ${1:-} == --check ]]; then
     shift
 fi
 for group in "${@:-}"; do
-    if [[ ! $group =~ ^(build|codecs|run|test|lint|python)$ ]]; then
-        echo "usage: $0 [--check] build|codecs|run|test|lint|python..." >&2
+    if [[ ! $group =~ ^(build|codecs|run|test|lint|python|cluster)$ ]]; then
+        echo "usage: $0 [--check] build|codecs|run|test|lint|python|cluster..." >&2
         exit 2
     fi
 done
