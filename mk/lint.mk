@@ -25,7 +25,7 @@ lint-header:
 	@$(CXX) -x c -std=c99 -pedantic-errors -Wall -Wextra -Werror -fsyntax-only $(wildcard include/vitrine/*.h)
 
 lint-python:
-	@mypy --strict --no-error-summary --cache-dir $(BUILD)/mypy scripts
+	@mypy --strict --no-error-summary --cache-dir $(BUILD)/mypy scripts examples tests/batch
 
 lint-warnings: $(SOURCE_OBJECTS)
 	@! grep -h . $(SOURCE_OBJECTS:.o=.warnings)

@@ -68,6 +68,8 @@ static bool adopt_cameras(Arena* arena, u32 fields, BatchPlan* plan, Error* erro
     const bool is_sequence = options_ask_sequence(options);
     plan->has_recorded_times = file.animation && !options.time.given && !is_sequence;
     if (!options.animation) options.animation = file.animation;
+    // Frames without times are those of a turntable round a still model.
+    if (!options.animation && frames > 1 && !is_sequence && !options.time.given) options.animation = "none";
     if (frames > 1) {
         if (options.frames.value_or(frames) != frames)
             return fail(error, USAGE, "--frames is %u, but %s has %u", options.frames.value, options.cameras, frames);

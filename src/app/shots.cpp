@@ -10,11 +10,11 @@ constexpr u32 MAX_MEASURED_POSES = 256;
 // With more directions than these, the model's box stands for its vertices.
 constexpr u32 MAX_FITTED_STILL = 512, MAX_FITTED_MOVING = 64;
 
-struct Extent {
+struct PosedBox {
     DVec3 min, max;
 };
 
-static DVec3 box_centre(const Extent& box) { return lerp(box.min, box.max, 0.5); }
+static DVec3 box_centre(const PosedBox& box) { return lerp(box.min, box.max, 0.5); }
 
 static f64 count_frames(const BatchPlan& plan, const Stage& stage) {
     if (plan.frames) return plan.frames;
@@ -36,7 +36,7 @@ static void set_times(const BatchPlan& plan, const Stage& stage, Slice<ShotCamer
     }
 }
 
-static bool measure(const BatchPlan& plan, Stage* stage, Slice<const ShotCamera> cameras, Extent* box, Error* error) {
+static bool measure(const BatchPlan& plan, Stage* stage, Slice<const ShotCamera> cameras, PosedBox* box, Error* error) {
     const usize frames = cameras.count / plan.views;
     const usize poses = stage_can_play(*stage) ? min<usize>(frames, MAX_MEASURED_POSES) : 1;
     for (usize i = 0; i < poses; i++) {
@@ -45,13 +45,13 @@ static bool measure(const BatchPlan& plan, Stage* stage, Slice<const ShotCamera>
         if (!stage_seek(stage, cameras[frame * plan.views].time, error) ||
             !api_call(error, vt_scene_describe, stage->session->context, stage->scene, &info))
             return false;
-        const Extent posed = {point_from_array(info.min), point_from_array(info.max)};
-        *box = i ? Extent{min(box->min, posed.min), max(box->max, posed.max)} : posed;
+        const PosedBox posed = {point_from_array(info.min), point_from_array(info.max)};
+        *box = i ? PosedBox{min(box->min, posed.min), max(box->max, posed.max)} : posed;
     }
     return true;
 }
 
-static Normalization fit_unit_cube(const Extent& box) {
+static Normalization fit_unit_cube(const PosedBox& box) {
     const f64 side = max_component(box.max - box.min);
     return {box_centre(box), side > 0 ? 1 / side : 1};
 }
@@ -65,7 +65,7 @@ static void place(ShotCamera* slot, ShotCamera camera) {
 struct Set {
     const BatchPlan& plan;
     Stage* stage;
-    Extent box;
+    PosedBox box;
     Normalization space;
     Slice<ShotCamera> cameras;
 };
@@ -126,7 +126,7 @@ static bool fit_distance(const Set& set, Orbit* first, Error* error) {
     const Options& options = set.plan.options;
     const usize directions = options.turntable ? set.cameras.count : set.plan.views;
     const bool moves = options_ask_sequence(options) && stage_can_play(*set.stage);
-    const Extent& box = set.box;
+    const PosedBox& box = set.box;
     f64 distance = 0;
     for (usize i = 0; i < directions; i++) {
         const Orbit orbit = orbit_of_shot(set, *first, i);
@@ -151,7 +151,7 @@ static bool fit_distance(const Set& set, Orbit* first, Error* error) {
 }
 
 // An orthographic picture is the same from any distance, but its depths are positive only from outside the model.
-static void step_outside(const Extent& box, Orbit* orbit) {
+static void step_outside(const PosedBox& box, Orbit* orbit) {
     const f64 clear = 1.01 * (length(box_centre(box) - orbit->target) + 0.5 * length(box.max - box.min));
     if (!orbit->orthographic || orbit->distance >= clear) return;
     orbit->fov = atan(tan(orbit->fov * M_PI / 360) * orbit->distance / clear) * 360 / M_PI;

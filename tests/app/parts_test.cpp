@@ -105,7 +105,7 @@ TEST_F(Parsing, SuggestsWhatWasMeant) {
     EXPECT_TRUE(contains(parse({"--tonemap", "ACES"}), "did you mean 'aces'?"));
     EXPECT_TRUE(contains(parse({"--show", "roughnes"}), "did you mean 'roughness'?"));
     EXPECT_EQ(parse({"--xylophone"}), "unknown option '--xylophone'");
-    EXPECT_EQ(parse({"render", "--json"}), "'render' does not take --json, which is for 'info', 'bench'");
+    EXPECT_EQ(parse({"render", "--json"}), "'render' does not take --json, which is for 'info', 'bench', 'diff'");
 }
 
 TEST_F(Parsing, RefusesBadValues) {
