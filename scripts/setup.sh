@@ -28,8 +28,11 @@ test         vulkan  explicit_layer.d/VkLayer_khr  vulkan-validationlayers vulka
 test,lint    header  gtest/gtest.h                 libgtest-dev            gtest-devel              gtest
 test         command Xvfb                          xvfb                    xorg-x11-server-Xvfb     xorg-server-xvfb
 test         command xdotool                       xdotool                 xdotool                  xdotool
+test         command exrmaketiled                  openexr                 openexr                  openexr
+test         command convert                       imagemagick             ImageMagick              imagemagick
+test         coder   exr                           libmagickcore-6.q16-6-extra ImageMagick          imagemagick
 test,lint,python,cluster command $PYTHON           python3                 python3                  python
-lint,python  module  numpy                         python3-numpy           python3-numpy            python-numpy
+test,lint,python module numpy                      python3-numpy           python3-numpy            python-numpy
 python       module  PIL                           python3-pil             python3-pillow           python-pillow
 lint         command clang-format                  clang-format            clang-tools-extra        clang
 lint         command clang-tidy                    clang-tidy              clang-tools-extra        clang
@@ -46,6 +49,7 @@ is_present() {
     command) PATH=$PATH:/usr/sbin command -v "$2" ;;
     header) [[ -f /usr/include/$2 ]] || echo "#include <$2>" | $CXX ${CXXFLAGS:-} -E -x c++ - ;;
     vulkan) compgen -G "/usr/share/vulkan/$2*.json" || compgen -G "/usr/local/share/vulkan/$2*.json" ;;
+    coder) convert -list format | grep -i "^ *$2[ *]" ;;
     module) "$PYTHON" -c "import $2" ;;
     esac >/dev/null 2>&1
 }
