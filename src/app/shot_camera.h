@@ -20,8 +20,8 @@ struct ShotCamera {
     f64 time;
 };
 
-// `camera` is in the file's space, as is the result of the second.
+// A vt_camera is always in the file's space.
 ShotCamera shot_camera_from(const vt_camera& camera, Size size, Normalization space);
-vt_camera shot_camera_to_draw(const ShotCamera& camera, Size size, Normalization space);
+vt_camera shot_camera_to_draw(const ShotCamera& shot, Size size, Normalization space);
 
 } // namespace vt

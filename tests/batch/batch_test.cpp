@@ -148,7 +148,8 @@ TEST_F(Bulk, EachFormatHoldsWhatTheManualSays) {
         assert np.load('npy/color.npy')[12, 16, 3] == 1 and not np.load('npy/color.npy')[0, 0].any()
         for name, kind, channels in [('depth', '<f4', 1), ('id', '<f4', 1), ('normal', '<f4', 3), ('color', '<f2', 4),
                                      ('albedo', '<f2', 4)]:
-            assert (exr(name, kind, channels).squeeze() == np.load(f'npy/{name}.npy')[:16].astype(kind)).all(), name)"));
+            expected = np.load(f'npy/{name}.npy')[:16].astype(kind)
+            assert (exr(name, kind, channels).squeeze() == expected).all(), name)"));
 }
 
 TEST_F(Bulk, ViewsShareADistanceAndATargetAndCutNothing) {
@@ -199,7 +200,8 @@ TEST_F(Bulk, SequencesFollowTheAnimation) {
     ASSERT_TRUE(
         renders({"rider.glb", "--camera=0", "--frames=2", "-o", "ride/{frame}.png", "--save-cameras=ride.json"}));
     EXPECT_TRUE(holds(R"(
-        def spans(folder): return [np.flatnonzero(picture(p)[..., 3].any(axis=0)) for p in sorted(Path(folder).iterdir())]
+        def spans(folder):
+            return [np.flatnonzero(picture(p)[..., 3].any(axis=0)) for p in sorted(Path(folder).iterdir())]
         assert [s[0] for s in spans('frames')] == [16, 18, 20, 22]
         assert [s[0] for s in spans('both')] == [18, 22, 24]
         framed = spans('framed')
