@@ -33,7 +33,7 @@ test         command convert                       imagemagick             Image
 test         coder   exr                           libmagickcore-6.q16-6-extra ImageMagick          imagemagick
 test,lint,python,cluster command $PYTHON           python3                 python3                  python
 test,lint,python module numpy                      python3-numpy           python3-numpy            python-numpy
-python       module  PIL                           python3-pil             python3-pillow           python-pillow
+test,python  module  PIL                           python3-pil             python3-pillow           python-pillow
 lint         command clang-format                  clang-format            clang-tools-extra        clang
 lint         command clang-tidy                    clang-tidy              clang-tools-extra        clang
 lint         command mypy                          mypy                    python3-mypy             mypy
