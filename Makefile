@@ -120,7 +120,8 @@ $(BUILD)/tests/%: $$(call objects,$$(wildcard tests/$$*/*.cpp)) $$(if $$(filter 
 	@$(CXX) $(LINK_FLAGS) $(LDFLAGS) $(linked) -lgtest_main -lgtest $(LIBS) -o $@
 
 $(BUILD)/tests/app: $(BUILD)/vitrine
-$(BUILD)/tests/batch: $(BUILD)/vitrine $(call objects,tests/app/harness.cpp) $(BUILD)/tests/shim/libvulkan.so.1
+$(BUILD)/tests/batch $(BUILD)/tests/tools: $(BUILD)/vitrine $(call objects,tests/app/harness.cpp)
+$(BUILD)/tests/batch: $(BUILD)/tests/shim/libvulkan.so.1
 $(BUILD)/tests/steady: private LINK_FLAGS += $(addprefix -Wl$(comma)--wrap=,malloc calloc realloc aligned_alloc mmap)
 
 $(BUILD)/tests/shim/libvulkan.so.1: tests/batch/shim/loader.cpp $(BUILD)/settings/test

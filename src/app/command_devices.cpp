@@ -14,23 +14,12 @@ static const char* kind_name(vt_device_kind kind) {
     }
 }
 
-// Returns whether there were any.
-static bool print_causes() {
-    char text[16 * KIB];
-    if (vt_explain_devices(nullptr, text, sizeof text, nullptr) != VT_OK) return false;
-    for (Str rest = text; rest.count;) {
-        const Str line = str_split(&rest, '\n');
-        print_line(stderr, "%.*s", VT_STR_ARGS(line));
-    }
-    return *text != 0;
-}
-
 // An error has room for only the first few causes, so they are asked for again.
 static Status report_no_device(Error error) {
     if (error.code != ErrorCode::NoDevice) return report_error(error);
     error.message[strcspn(error.message, "\n")] = 0;
     const Status status = report_error(error);
-    print_causes();
+    report_device_faults(nullptr);
     return status;
 }
 
@@ -57,7 +46,7 @@ Status command_devices() {
         return report_no_device(error);
     }
     if (!any_gpu) print_line(stderr, "vitrine: no GPU was found, so drawing will be in software.");
-    if (!print_causes() && !any_gpu)
+    if (!report_device_faults(nullptr) && !any_gpu)
         print_line(stderr, "This system shows no sign of one. Into a container, pass it with --device /dev/dri, or "
                            "with --gpus all and NVIDIA_DRIVER_CAPABILITIES=all.");
     return Status::Success;

@@ -28,6 +28,16 @@ static vt_render_desc look_from_options(const Options& options) {
     return look;
 }
 
+bool report_device_faults(vt_context* context) {
+    char text[16 * KIB];
+    if (vt_explain_devices(context, text, sizeof text, nullptr) != VT_OK) return false;
+    for (Str rest = text; rest.count;) {
+        const Str line = str_split(&rest, '\n');
+        print_line(stderr, "%.*s", VT_STR_ARGS(line));
+    }
+    return *text != 0;
+}
+
 bool session_open(Session* session, const Options& options, const char* cache_dir, Error* error) {
     *session = {&options, nullptr, look_from_options(options), {sizeof session->device}};
     vt_context_desc desc = {sizeof desc};
@@ -47,9 +57,13 @@ bool session_open(Session* session, const Options& options, const char* cache_di
 bool session_wait_for_device(Session* session, Error* error) {
     const Options& options = *session->options;
     if (!api_call(error, vt_context_device, session->context, &session->device)) return false;
-    // A benchmark names its device in its results.
-    if (session->device.kind == VT_DEVICE_SOFTWARE && !options.device && options.command != Command::Bench)
-        print_line(stderr, "vitrine: no usable GPU, so drawing in software, with %s", session->device.name);
+    // An index may have been meant for a GPU that is not there, so only a name shows that software is wanted.
+    u32 index;
+    const bool is_named = options.device && !str_parse_u32(options.device, &index);
+    if (session->device.kind != VT_DEVICE_SOFTWARE || is_named) return true;
+    print_line(stderr, "vitrine: %s drawing in software, with %s",
+               options.device ? "the chosen device is no GPU, so" : "no usable GPU, so", session->device.name);
+    report_device_faults(session->context);
     return true;
 }
 

@@ -26,6 +26,9 @@ struct Session {
     vt_device_info device;
 };
 
+// Writes what is wrong with the system's Vulkan set-up, and says whether anything is. The context may be null.
+bool report_device_faults(vt_context* context);
+
 // Starts the device and the environment, and waits for neither. `cache_dir` is null for the user's own.
 [[nodiscard]] bool session_open(Session* session, const Options& options, const char* cache_dir, Error* error);
 // Says so on standard error if drawing has fallen back to software.

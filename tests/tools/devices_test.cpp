@@ -68,6 +68,13 @@ TEST_F(Devices, ExplainsWhenOnlySoftwareWasFound) {
     dir.write("a.glb", square_glb());
     EXPECT_TRUE(
         ends_with_status(vitrine({"render", "a.glb", "-o", "a.png", "--device=nvidia"}, variables), 3, "libgone.so"));
+    for (const char* choice : {"--threads=2", "--device=0", "--device=llvmpipe"}) {
+        const Result drawn =
+            vitrine({"render", "a.glb", "-o", "a.png", "--size=4x4", "--show=alpha", choice}, variables);
+        EXPECT_TRUE(ends_with_status(drawn, 0));
+        EXPECT_EQ(bool(contains(drawn.err, "in software") && contains(drawn.err, "libgone.so")),
+                  !strstr(choice, "llvm"));
+    }
 }
 
 TEST(ExplainDevices, TerminatesItsTextAndChecksItsArguments) {
