@@ -28,7 +28,9 @@ void main() {
             if (push.count > 1 &&
                 uint(orientation_of(Transforms(frame.transforms).at[transform]).handedness < 0.0) != mirrored)
                 continue;
-            if (!is_visible(placed_box(index, transform, draw.center, draw.half_size), draw.flags)) continue;
+            if (is_left_out(transform) ||
+                !is_visible(placed_box(index, transform, draw.center, draw.half_size), draw.flags))
+                continue;
             uint first_id = (draw.first_cluster + i * clusters_of(draw.primitive_count)) << CLUSTER_SHIFT;
             Visibles(frame.visible).at[next++] = Visible(transform, index, draw.batch, first_id);
         }

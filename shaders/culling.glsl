@@ -18,6 +18,10 @@ struct Box {
 
 bool is_hidden_node(Transform t) { return t.x.xyz == vec3(0) && t.y.xyz == vec3(0) && t.z.xyz == vec3(0); }
 
+bool is_left_out(uint transform) {
+    return has_flag(CULL_UNOUTLINED) && (Words(frame.overlays.outlined).at[transform / 32] >> transform % 32 & 1u) == 0;
+}
+
 // The box of a whole instance, where its vertices move. Otherwise the one that is given.
 Box placed_box(uint draw, uint transform, vec3 center, vec3 half_size) {
     Box box = Box(Transforms(frame.transforms).at[transform], center, half_size);
@@ -101,7 +105,7 @@ uint judge_bounds(uint draw, uint transform, uint index, bool tests_view) {
     ClipBox clip = project_box(box, push.view_projection);
     bool has_cone = has_flag(CULL_CLUSTERS) && has_flag(CULL_BACK_FACES) &&
                     (draw_at(draw).flags & (DRAW_DEFORMED | DRAW_DOUBLE_SIDED)) == 0;
-    if (is_hidden_node(box.transform) || (tests_view && is_out_of_view(clip)) ||
+    if (is_hidden_node(box.transform) || is_left_out(transform) || (tests_view && is_out_of_view(clip)) ||
         (has_cone && faces_away(bounds, box.transform)))
         return VERDICT_NEVER;
     if (!has_option(OPTION_PYRAMID)) return VERDICT_NOW;

@@ -6,6 +6,7 @@
 #include "ground.glsl"
 #include "lights.glsl"
 #include "occlusion.glsl"
+#include "overlays.glsl"
 #include "shared/channels.h"
 #include "tonemap.glsl"
 #include "traced.glsl"
@@ -60,21 +61,18 @@ vec4 overdraw_color(uint count) {
                       : vec4(saturate(heat - 1.0), min(saturate(heat), saturate(3.0 - heat)), saturate(1.0 - heat), 1);
 }
 
-void keep_radiance(uvec2 pixel, vec4 value) {
-    if (has_option(OPTION_RADIANCE)) Vec4s(plane_row(frame.planes.radiance, pixel, 16)).at[pixel.x] = value;
+struct Resolved {
+    vec4 color; // display values, premultiplied
+    vec4 radiance;
+};
+
+Resolved resolve_overdraw(uvec2 pixel) {
+    vec4 heat = overdraw_color(Words(frame.layer_heads).at[pixel_index(pixel)]);
+    vec4 color = heat.a > 0.0 ? vec4(srgb_to_linear(heat.rgb), 1) : frame.background;
+    return Resolved(color, color);
 }
 
-void main() {
-    uvec2 pixel = gl_GlobalInvocationID.xy;
-    if (!is_in_picture(pixel)) return;
-    if (has_option(OPTION_CHANNEL) && frame.channel == CHANNEL_OVERDRAW) {
-        vec4 color = overdraw_color(Words(frame.layer_heads).at[pixel_index(pixel)]);
-        imageStore(picture, ivec2(pixel),
-                   color.a > 0.0 ? color : vec4(linear_to_srgb(frame.background.rgb), frame.background.a));
-        keep_radiance(pixel, color.a > 0.0 ? vec4(srgb_to_linear(color.rgb), 1) : frame.background);
-        return;
-    }
-
+Resolved resolve_samples(uvec2 pixel) {
     float exposure = has_option(OPTION_METERED) ? CounterBlock(frame.counters).at[0].metered_exposure : 1.0;
     PixelContents contents = pixel_contents(pixel);
     uint count = distinct_samples(contents);
@@ -84,8 +82,10 @@ void main() {
     if (has_option(OPTION_SKY)) sky = environment_radiance(view_direction(vec2(pixel) + 0.5), pixel_angle()) * ground;
 
     vec3 color = vec3(0), open = vec3(0), radiance = vec3(0), linear_open = vec3(0);
+    float behind = 0.0; // the share of the pixel that shows what is behind the model
     for (uint i = 0; i < count; i++) {
         Composite seen = composite_sample(contents, i, false);
+        behind += mean3(seen.open) / float(count);
         if (has_option(OPTION_SKY)) seen = Composite(seen.radiance + seen.open * sky, vec3(0), false);
         seen.radiance *= exposure;
         radiance += seen.radiance / float(count);
@@ -97,17 +97,30 @@ void main() {
     color /= float(count);
     open = saturate(open / float(count));
 
-    keep_radiance(pixel, vec4(radiance + linear_open * frame.background.rgb,
-                              max(frame.background.a, 1.0 - saturate(mean3(linear_open)))));
-
-    float alpha = 1.0;
+    Resolved result;
+    result.radiance = vec4(radiance + linear_open * frame.background.rgb,
+                           max(frame.background.a, 1.0 - saturate(mean3(linear_open))));
     if (frame.background.a > 0.0) {
-        color += open * ground * frame.background.rgb;
+        result.color = vec4(color + open * ground * frame.background.rgb, 1);
     } else {
         // Pages blend alpha in sRGB, where a shadow needs less of it to look as dark.
         open *= has_option(OPTION_GROUND) ? pow(ground, 1.0 / 2.2) : 1.0;
-        alpha = 1.0 - min3(open);
-        color = alpha > 0.5 / 255.0 ? (color + (open - min3(open)) * TYPICAL_PAGE) / alpha : vec3(0);
+        result.color = vec4(color + (open - min3(open)) * TYPICAL_PAGE, 1.0 - min3(open));
     }
-    imageStore(picture, ivec2(pixel), vec4(linear_to_srgb(saturate(color)), alpha));
+    if (has_option(OPTION_GRID)) result.color = over(grid_color(pixel) * saturate(behind), result.color);
+    return result;
+}
+
+void main() {
+    uvec2 pixel = gl_GlobalInvocationID.xy;
+    if (!is_in_picture(pixel)) return;
+    bool is_overdraw = has_option(OPTION_CHANNEL) && frame.channel == CHANNEL_OVERDRAW;
+    Resolved result = is_overdraw ? resolve_overdraw(pixel) : resolve_samples(pixel);
+    if (has_option(OPTION_RADIANCE)) Vec4s(plane_row(frame.planes.radiance, pixel, 16)).at[pixel.x] = result.radiance;
+
+    vec4 color = result.color;
+    if (has_option(OPTION_WIREFRAME)) color = over(wire_color(pixel, color.rgb), color);
+    if (has_option(OPTION_OUTLINE)) color = over(outline_color(pixel), color);
+    vec3 straight = color.a > 0.5 / 255.0 ? color.rgb / color.a : vec3(0);
+    imageStore(picture, ivec2(pixel), vec4(linear_to_srgb(saturate(straight)), color.a));
 }

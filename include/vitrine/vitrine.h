@@ -438,6 +438,11 @@ typedef enum vt_quality {
     VT_QUALITY_PROGRESSIVE = 2 /* normal while anything changes; each repeat of a frame moves on towards high */
 } vt_quality;
 
+typedef enum vt_overlay {
+    VT_OVERLAY_GRID = 1 << 0,     /* level with the ground; its lines are a power of ten apart */
+    VT_OVERLAY_WIREFRAME = 1 << 1 /* the edges of the nearest surfaces' triangles */
+} vt_overlay;
+
 typedef struct vt_render_desc {
     uint32_t struct_size;
     const vt_camera* camera;    /* default: frames the scene */
@@ -458,6 +463,8 @@ typedef struct vt_render_desc {
     vt_raster raster;
     uint32_t disabled; /* vt_optimization bits */
     uint32_t planes;   /* vt_plane bits; default: VT_PLANE_COLOR */
+    uint32_t overlays; /* vt_overlay bits. These and the outline are in the colour alone */
+    uint32_t outline; /* VT_PICK of a node to draw a line round, with all below it, also where it is hidden from view */
 } vt_render_desc;
 
 /* Starts to draw a picture. It may return before the GPU has finished, and be two frames ahead of it. With a zero

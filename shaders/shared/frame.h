@@ -38,6 +38,9 @@ SHARED_CONST uint OPTION_PYRAMID = 1u << 16;          // what the camera cannot 
 SHARED_CONST uint OPTION_LIGHT_GRID = 1u << 17;
 SHARED_CONST uint OPTION_SURVEY = 1u << 18;   // surfaces are measured and not lit: see survey.comp
 SHARED_CONST uint OPTION_RADIANCE = 1u << 19; // the picture is also kept as it is before the tone map
+SHARED_CONST uint OPTION_GRID = 1u << 20;
+SHARED_CONST uint OPTION_WIREFRAME = 1u << 21;
+SHARED_CONST uint OPTION_OUTLINE = 1u << 22;
 
 SHARED_CONST uint TONEMAP_NEUTRAL = 0;
 SHARED_CONST uint TONEMAP_ACES = 1;
@@ -266,6 +269,21 @@ struct Planes {
     uint unused;
 };
 
+// A word of the silhouette has a bit for each of this many pixels of a row, between half as many to either side.
+SHARED_CONST uint SILHOUETTE_RUN = 16;
+
+struct Overlays {
+    Address wires;      // for each pixel, the share that an edge covers
+    Address silhouette; // of what is outlined
+    Address outlined;   // a bit for each transform
+    vec3 grid_center;
+    float grid_radius;
+    vec3 grid_phase; // where its centre lies in the file's space, less whole multiples of the largest spacing
+    float grid_step; // the largest spacing
+    vec3 grid_axes;  // the file's origin, from its centre
+    uint unused;
+};
+
 struct Frame {
     mat4 view_projection;
     vec4 depth_to_distance; // distance along `forward` = (x + y * depth) / (z + w * depth)
@@ -317,6 +335,7 @@ struct Frame {
     RasterTables raster;
     LightGrid light_grid;
     Planes planes;
+    Overlays overlays;
 
     ShadowCascade cascades[MAX_SHADOW_MAPS];
 };

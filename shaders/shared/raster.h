@@ -19,6 +19,7 @@ SHARED_CONST uint CULL_BACK_FACES = 1u << 2;
 SHARED_CONST uint CULL_FOR_SHADOWS = 1u << 3;
 SHARED_CONST uint CULL_OPAQUE = 1u << 4;      // the hardware leaves out these two kinds of draw,
 SHARED_CONST uint CULL_TRANSPARENT = 1u << 5; // which compute has drawn
+SHARED_CONST uint CULL_UNOUTLINED = 1u << 6;
 
 // The head of a list that shaders append to. It starts with the arguments of the dispatch that works through it.
 struct WorkList {

@@ -35,7 +35,8 @@ bool check_values(const vt_render_desc& desc, Error* error) {
                        number(desc.tonemap) <= VT_TONEMAP_LINEAR && number(desc.shading) <= VT_SHADING_FORWARD &&
                        number(desc.quality) <= VT_QUALITY_PROGRESSIVE && number(desc.raster) <= VT_RASTER_HARDWARE,
                    "an enumeration in the render description has an unknown value", error) &&
-           require(desc.planes < 1u << PLANE_COUNT, "the render description asks for an unknown plane", error) &&
+           require(desc.planes < 1u << PLANE_COUNT && desc.overlays < 2 * VT_OVERLAY_WIREFRAME,
+                   "the render description asks for an unknown plane or overlay", error) &&
            require(is_finite(sun) && isfinite(desc.environment_rotation), "a light's direction is not finite", error) &&
            require(fabsf(desc.exposure) <= MAX_STOPS, "the exposure must be within 64 stops of 0", error);
 }
@@ -90,7 +91,10 @@ FrameSettings plain_settings(const vt_render_desc& desc, const Scene& scene) {
         .quality = Quality(desc.quality),
         .raster = Raster(desc.raster),
         .disabled = desc.disabled,
-        .planes = desc.planes == 0 || (desc.planes & VT_PLANE_RADIANCE) ? desc.planes | VT_PLANE_COLOR : desc.planes};
+        .planes = desc.planes == 0 || (desc.planes & VT_PLANE_RADIANCE) ? desc.planes | VT_PLANE_COLOR : desc.planes,
+        .has_grid = (desc.overlays & VT_OVERLAY_GRID) != 0,
+        .has_wireframe = (desc.overlays & VT_OVERLAY_WIREFRAME) != 0,
+        .outlined = desc.outline - 1};
 }
 
 struct Request {
@@ -105,6 +109,8 @@ bool read_request(vt_context* context, vt_scene scene, vt_target target, const v
     Target** destination = find(context->targets, target.id, "target", error);
     request->scene = destination ? scene_to_draw(context, scene, error) : nullptr;
     if (!request->scene || !read_struct(given, &desc, error) || !check_values(desc, error)) return false;
+    if (!require(desc.outline <= request->scene->pose->model->nodes.count, "there is no such node to outline", error))
+        return false;
     request->target = *destination;
     FrameSettings& settings = request->settings;
     settings = plain_settings(desc, *request->scene);

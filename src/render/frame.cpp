@@ -45,6 +45,10 @@ void record_passes(Recording* frame) {
         record_visibility(frame);
         pass_survey(frame);
     }
+    if (step_marks(frame->step)) {
+        pass_visibility(frame);
+        pass_marks(frame);
+    }
 }
 
 void record_frame(Recording* frame) {
@@ -95,7 +99,7 @@ void keep_results(const Recording& frame) {
         target->shadows.is_drawn = true;
     }
     if (frame.needs.computed_samples &&
-        (makes_picture || starts_tracing(frame.step) || frame.step.kind == StepKind::Survey))
+        (makes_picture || starts_tracing(frame.step) || frame.step.kind == StepKind::Survey || step_marks(frame.step)))
         target->history = {frame.scene->serial, frame.constants.view_projection, frame.needs.pyramid};
     target->has_picture |= makes_picture;
     frame.slot->options = frame.options;

@@ -42,6 +42,9 @@ struct FrameSettings {
     Raster raster;
     u32 disabled; // Optimization bits
     u32 planes;   // a bit for each PlaneIndex
+    bool has_grid;
+    bool has_wireframe;
+    u32 outlined; // a node, or NONE
 };
 
 inline bool is_enabled(const FrameSettings& settings, Optimization wanted) {
@@ -57,6 +60,10 @@ struct FrameStep {
 
 inline bool step_makes_picture(const FrameStep& step) {
     return step.kind == StepKind::Picture || step.kind == StepKind::TracedPicture;
+}
+
+inline bool step_marks(const FrameStep& step) {
+    return step.kind == StepKind::Wires || step.kind == StepKind::Silhouette;
 }
 
 // Returns once the step is submitted. With transparent surfaces it waits for the GPU too, since only then is it known

@@ -80,6 +80,10 @@ GpuSpan send_constants(Recording* frame) {
     set_plane_addresses(frame);
     constants.lights = send_to_device(frame, slice_bytes(frame->lights)).address;
     constants.light_grid.masks = send_to_device(frame, slice_bytes(frame->light_masks)).address;
+    const Target& marked = frame->target->survey ? *frame->target->survey : *frame->target;
+    constants.overlays.wires = marked.buffers.wires.address;
+    constants.overlays.silhouette = marked.buffers.silhouette.address;
+    constants.overlays.outlined = send_to_device(frame, slice_bytes(frame->outlined)).address;
     constants.tracing = tracing_addresses(*frame);
     constants.raster = compute_raster_tables(*frame);
     return send_to_device(frame, bytes_of(constants));

@@ -156,6 +156,7 @@ u32 choose_options(const Recording& frame) {
     const FrameSettings& settings = *frame.settings;
     const DrawList& list = frame.scene->list;
     if (frame.step.kind == StepKind::Survey) return OPTION_SURVEY;
+    if (step_marks(frame.step)) return OPTION_CHANNEL; // every surface counts, as in a debug view
     u32 options = (frame.target->samples > 1 ? OPTION_MULTISAMPLED : 0) | (settings.is_forward ? OPTION_FORWARD : 0);
     if (settings.planes >> PLANE_RADIANCE & 1) options |= OPTION_RADIANCE;
     if (settings.channel != NONE)
@@ -191,7 +192,7 @@ bool frame_plan(Recording* frame, Arena* scratch, Error* error) {
     constants.batch_count = u32(scene.list.batches.count);
     if (settings.background == Background::Color) constants.background = to_vec4(settings.background_color, 1);
 
-    if (!plan_lights(frame, scratch)) return fail_memory(error);
+    if (!plan_lights(frame, scratch) || !overlays_plan(frame, scratch)) return fail_memory(error);
     plan_exposure(frame);
     if (settings.has_shadows && (is_lit || settings.channel == CHANNEL_CASCADES))
         plan_shadows(frame, matrices, has_option(*frame, OPTION_GROUND) ? &ground : nullptr);
@@ -203,8 +204,8 @@ bool frame_plan(Recording* frame, Arena* scratch, Error* error) {
     needs.computed_shadows = has_option(*frame, OPTION_COMPUTED_SHADOWS);
     needs.pyramid = has_option(*frame, OPTION_PYRAMID);
     needs.forward = settings.is_forward;
-    needs.colors = !settings.is_forward && !has_option(*frame, OPTION_SURVEY);
-    needs.ids = needs.colors || has_option(*frame, OPTION_TRACED | OPTION_SURVEY);
+    needs.colors = !settings.is_forward && !has_option(*frame, OPTION_SURVEY) && !step_marks(frame->step);
+    needs.ids = needs.colors || needs.wires || has_option(*frame, OPTION_TRACED | OPTION_SURVEY);
     needs.planes = settings.planes & (has_option(*frame, OPTION_SURVEY) ? ~PICTURE_PLANES : PICTURE_PLANES);
     if (has_option(*frame, OPTION_TRACED))
         needs.traced_lobes = (scene.traced.has_clearcoat ? TRACED_CLEARCOAT : TRACED_SPECULAR) + 1;

@@ -1,4 +1,5 @@
-// Decides which steps a frame takes: one at normal quality, at high as many as its rays need, and one for a survey.
+// Decides which steps a frame takes: one at normal quality, at high as many as its rays need, and one each for
+// a survey, a wireframe and an outline.
 #include "render/frame.h"
 
 namespace vt {
@@ -16,13 +17,16 @@ RayBudget ray_budget(const Renderer& renderer, const Target& target) {
     return {is_software ? 64u : 512u, max(rays_in_a_step / (ROUND_RAYS * TILE * target.width), 1u) * TILE};
 }
 
-u64 subject_of(const Scene& scene, const FrameSettings& s) {
-    const Pose& pose = *scene.pose;
+u64 hash_subject(Renderer* renderer, Scene* scene, const FrameSettings& s) {
+    // Fitting the ground poses the scene, which changes its versions, so that comes first.
+    const Aabb fitted = s.has_ground || s.has_grid ? scene_ground_bounds(scene, renderer->pool) : Aabb{};
+    const Aabb ground = s.has_ground ? fitted : Aabb{};
+    const Pose& pose = *scene->pose;
     const View& view = s.view;
     const DVec3 axes[] = {view.eye, view.up, view.back, to_dvec3(s.to_sun), to_dvec3(s.background_color)};
     const f64 numbers[] = {view.lens.yfov, view.lens.height,       view.lens.znear,
                            view.lens.zfar, s.environment_rotation, s.exposure};
-    const u64 choices[] = {scene.serial,
+    const u64 choices[] = {scene->serial,
                            pose.geometry_version,
                            pose.material_version,
                            pose.light_version,
@@ -35,7 +39,8 @@ u64 subject_of(const Scene& scene, const FrameSettings& s) {
                            u64(s.background),
                            s.tonemap,
                            s.planes};
-    return hash_bytes(bytes_of(axes), hash_bytes(bytes_of(numbers), hash_bytes(bytes_of(choices))));
+    return hash_bytes(bytes_of(axes),
+                      hash_bytes(bytes_of(numbers), hash_bytes(bytes_of(choices), hash_bytes(bytes_of(ground)))));
 }
 
 // Progress is shown each time the rays have grown fourfold. Once they are all there, every further step is the picture.
@@ -46,6 +51,7 @@ Convergence after_step(Convergence state, const FrameStep& step, u32 height, u32
         if (state.is_pending) state.next = StepKind::Trace;
     } else if (state.row == 0 && step.kind == StepKind::Filter) {
         state.next = StepKind::TracedPicture;
+        state.has_filtered = true;
     } else if (state.row == 0) {
         state.rays += ROUND_RAYS;
         const bool is_fourfold = is_power_of_two(state.rays) && floor_log2(state.rays / ROUND_RAYS) % 2 == 0;
@@ -73,31 +79,48 @@ bool traces_rays(const Scene& scene, const FrameSettings& settings) {
     return settings.quality != Quality::Normal && settings.channel == NONE && scene.list.draws.count > 0;
 }
 
-// Only what decides which surface is nearest.
-FrameSettings survey_settings(const FrameSettings& settings) {
-    return {.view = settings.view,
-            .environment = settings.environment,
-            .exposure = 1,
-            .channel = NONE,
-            .raster = settings.raster,
-            .disabled = settings.disabled,
-            .planes = settings.planes};
+// Calls `take(target, settings, step)` for a step that needs only to know which surface is nearest.
+template <typename Take>
+bool in_survey(Renderer* renderer, Target* target, const FrameSettings& settings, FrameStep step, Take take,
+               Error* error) {
+    const FrameSettings plain = {.view = settings.view,
+                                 .environment = settings.environment,
+                                 .exposure = 1,
+                                 .channel = NONE,
+                                 .raster = settings.raster,
+                                 .disabled = settings.disabled,
+                                 .planes = step.kind == StepKind::Survey ? settings.planes : 0,
+                                 .outlined = settings.outlined};
+    Target* survey = target_survey(renderer, target, error);
+    return survey && take(survey, plain, step);
+}
+
+template <typename Take>
+bool each_mark(Renderer* renderer, Target* target, const FrameSettings& settings, Take take, Error* error) {
+    return (!settings.has_wireframe || in_survey(renderer, target, settings, {StepKind::Wires}, take, error)) &&
+           (settings.outlined == NONE || in_survey(renderer, target, settings, {StepKind::Silhouette}, take, error));
 }
 
 bool draw_picture(Renderer* renderer, Scene* scene, Target* target, const FrameSettings& settings, Error* error) {
+    auto submit = [&](Target* into, const FrameSettings& how, FrameStep step) {
+        return frame_submit(renderer, scene, into, how, step, error);
+    };
     Convergence* state = &target->convergence;
     if (!traces_rays(*scene, settings)) {
         *state = {};
-        return frame_submit(renderer, scene, target, settings, NORMAL, error);
+        return each_mark(renderer, target, settings, submit, error) && submit(target, settings, NORMAL);
     }
 
-    // Fitting the ground poses the scene, which changes its versions, so that comes first.
-    const Aabb ground = settings.has_ground ? scene_ground_bounds(scene, renderer->pool) : Aabb{};
-    const u64 subject = hash_bytes(bytes_of(ground), subject_of(*scene, settings));
-    if (state->subject != subject) {
-        *state = {.subject = subject, .next = StepKind::Trace, .is_pending = true};
+    const u64 subject = hash_subject(renderer, scene, settings);
+    if (state->subject != subject) *state = {.subject = subject, .next = StepKind::Trace, .is_pending = true};
+    // Other overlays show at once, and cost no rays.
+    const u64 overlays =
+        u64(settings.outlined) << 3 | u64(settings.has_grid) << 2 | u64(settings.has_wireframe) << 1 | 1;
+    if (state->overlays != overlays) {
+        if (!each_mark(renderer, target, settings, submit, error)) return false;
+        state->overlays = overlays;
         if (settings.quality == Quality::Progressive)
-            return frame_submit(renderer, scene, target, settings, NORMAL, error);
+            return submit(target, settings, state->has_filtered ? FrameStep{StepKind::TracedPicture} : NORMAL);
     }
     do {
         if (!converge_a_step(renderer, scene, target, settings, error)) return false;
@@ -109,10 +132,11 @@ bool draw_picture(Renderer* renderer, Scene* scene, Target* target, const FrameS
 
 bool frame_draw(Renderer* renderer, Scene* scene, Target* target, const FrameSettings& settings, Error* error) {
     target->drawn_planes &= PICTURE_PLANES;
-    if (settings.planes & ~PICTURE_PLANES) {
-        Target* survey = target_survey(renderer, target, error);
-        if (!survey || !frame_submit(renderer, scene, survey, survey_settings(settings), SURVEY, error)) return false;
-    }
+    auto submit = [&](Target* into, const FrameSettings& how, FrameStep step) {
+        return frame_submit(renderer, scene, into, how, step, error);
+    };
+    if ((settings.planes & ~PICTURE_PLANES) && !in_survey(renderer, target, settings, SURVEY, submit, error))
+        return false;
     if (!(settings.planes & PICTURE_PLANES)) {
         target->has_picture = false;
         target->convergence = {};
@@ -128,22 +152,22 @@ bool frame_prepare(Renderer* renderer, Scene* scene, Target* target, const Frame
                    Error* error) {
     Array<PipelineKey> missing = {};
     defer { array_free(&missing); };
-    auto rehearse = [&](FrameStep step) {
-        return frame_rehearse(renderer, scene, target, settings, step, &missing, error);
+    auto rehearse = [&](Target* into, const FrameSettings& how, FrameStep step) {
+        return frame_rehearse(renderer, scene, into, how, step, &missing, error);
     };
     if (settings.planes & PICTURE_PLANES) {
-        constexpr Range ROWS = {0, TILE};
-        const bool starts_with_rays = settings.quality == Quality::High && traces_rays(*scene, settings);
-        if (!(starts_with_rays ? rehearse({StepKind::Trace, 0, ROWS}) && rehearse({StepKind::Filter, 0, ROWS}) &&
-                                     rehearse({StepKind::TracedPicture})
-                               : rehearse(NORMAL)))
-            return false;
+        constexpr FrameStep TRACED[] = {
+            {StepKind::Trace, 0, {0, TILE}}, {StepKind::Filter, 0, {0, TILE}}, {StepKind::TracedPicture}};
+        // A progressive picture goes on to rays once it has been drawn and nothing has changed.
+        const bool is_repeat = target->convergence.subject == hash_subject(renderer, scene, settings);
+        const bool needs_rays = traces_rays(*scene, settings) && (settings.quality == Quality::High || is_repeat);
+        for (const FrameStep& step : needs_rays ? slice_of(TRACED) : Slice<const FrameStep>{&NORMAL, 1}) {
+            if (!rehearse(target, settings, step)) return false;
+        }
+        if (!each_mark(renderer, target, settings, rehearse, error)) return false;
     }
-    if (settings.planes & ~PICTURE_PLANES) {
-        Target* survey = target_survey(renderer, target, error);
-        if (!survey || !frame_rehearse(renderer, scene, survey, survey_settings(settings), SURVEY, &missing, error))
-            return false;
-    }
+    if ((settings.planes & ~PICTURE_PLANES) && !in_survey(renderer, target, settings, SURVEY, rehearse, error))
+        return false;
     *is_ready = missing.count == 0 || renderer_compile_in_background(renderer, missing);
     return true;
 }

@@ -7,6 +7,7 @@ namespace vt {
 
 // Works out the frame's options, camera, lights and cascades, and what the target must hold. Touches no GPU object.
 [[nodiscard]] bool frame_plan(Recording* frame, Arena* scratch, Error* error);
+[[nodiscard]] bool overlays_plan(Recording* frame, Arena* scratch);
 // Sends the constants, and binds what every pass reads.
 void frame_bind(Recording* frame);
 
@@ -21,6 +22,7 @@ void pass_guides(Recording* frame);
 void pass_trace(Recording* frame);
 void pass_filter_traced(Recording* frame);
 void pass_survey(Recording* frame);
+void pass_marks(Recording* frame);
 void pass_shade(Recording* frame);
 void pass_layers(Recording* frame);
 void pass_overdraw(Recording* frame);

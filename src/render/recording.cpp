@@ -83,6 +83,7 @@ Push view_push(const Recording& frame, const Mat4& view_projection, ViewKind kin
     u32 flags = is_shadow ? CULL_FOR_SHADOWS : settings.channel == CHANNEL_FACE_ORIENTATION ? 0 : CULL_BACK_FACES;
     if (is_enabled(settings, Optimization::FrustumCulling)) flags |= CULL_INSTANCES;
     if (is_enabled(settings, Optimization::ClusterCulling)) flags |= CULL_CLUSTERS;
+    if (frame.needs.silhouette) flags |= CULL_UNOUTLINED;
     flags |= computed_draws(frame, kind);
     const u32 map_size = target_shadow_map_size(*frame.target);
     return {.view_projection = view_projection,

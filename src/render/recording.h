@@ -23,6 +23,7 @@ struct Recording {
     TargetNeeds needs;
     u64 shadow_contents[MAX_SHADOW_MAPS];
     Slice<u32> light_masks;
+    Slice<u32> outlined;
 
     VkPipeline bound_pipeline;
     // Work whose pipeline is not made yet is left out and noted here. The frame is then recorded again, after all that

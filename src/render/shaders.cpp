@@ -123,6 +123,12 @@ constexpr u32 SAMPLES_CUTOUT_FRAG[] = {
 constexpr u32 SURVEY_COMP[] = {
 #include "spirv/survey.comp.inc"
 };
+constexpr u32 SILHOUETTE_COMP[] = {
+#include "spirv/silhouette.comp.inc"
+};
+constexpr u32 WIRES_COMP[] = {
+#include "spirv/wires.comp.inc"
+};
 
 struct Row {
     Program program;
@@ -201,6 +207,8 @@ constexpr Row ROWS[] = {
     {Program::Guide, {slice_of(GUIDE_COMP)}, {OPAQUE.features, OPAQUE.slots, OPAQUE.vertex, SAMPLES}},
     compute(Program::Trace, slice_of(TRACE_COMP), OPTION_LIGHTS | OPTION_INSTANCED),
     compute(Program::FilterTraced, slice_of(FILTER_TRACED_COMP), 0),
+    compute(Program::Wires, slice_of(WIRES_COMP), SAMPLES),
+    compute(Program::Silhouette, slice_of(SILHOUETTE_COMP), SAMPLES),
     {Program::Survey, {slice_of(SURVEY_COMP)}, SURVEY},
     {Program::Shade, {slice_of(SHADE_COMP)}, OPAQUE},
     {Program::Forward, tested(SURFACE, slice_of(FORWARD_FRAG), HDR_FORMAT, VK_COMPARE_OP_EQUAL), FORWARD},

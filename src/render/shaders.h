@@ -45,6 +45,8 @@ enum class Program : u32 {
     Guide,
     Trace,
     FilterTraced,
+    Wires,
+    Silhouette,
     Survey,
     Shade,
     Forward,

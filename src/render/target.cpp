@@ -125,6 +125,9 @@ bool prepare_buffers(Device* device, Target* target, const TargetNeeds& needs, E
            prepare(needs.occlusion, &buffers.occlusion, half_pixels * sizeof(u32)) &&
            prepare(needs.layer_heads, &buffers.layer_heads, pixels * sizeof(u32)) &&
            prepare(needs.backdrop, &buffers.hidden_glass, pixels * sizeof(u32)) &&
+           prepare(needs.wires, &buffers.wires, pixels * sizeof(f32)) &&
+           prepare(needs.silhouette, &buffers.silhouette,
+                   u64(div_ceil(target->width, SILHOUETTE_RUN)) * target->height * sizeof(u32)) &&
            prepare_layers(device, target, needs, error);
 }
 

@@ -35,6 +35,8 @@ struct TargetBuffers {
     GpuSpan slices;
     GpuSpan samples;
     GpuSpan pyramid;
+    GpuSpan wires;
+    GpuSpan silhouette;
 };
 
 // The last view that the compute rasteriser drew here, which says what is likely to be hidden in the next.
@@ -49,7 +51,9 @@ enum class StepKind : u32 {
     Trace,         // a round of rays for some rows
     Filter,        // of some rows' rays
     TracedPicture, // from the filtered rays
-    Survey         // of the planes that describe surfaces
+    Survey,        // of the planes that describe surfaces. This and the next two are drawn in Target::survey
+    Wires,
+    Silhouette // of what is outlined
 };
 
 // How far high quality has got with the picture that the target was last asked for.
@@ -59,6 +63,8 @@ struct Convergence {
     u32 rays; // for each pixel, in the rounds that are done
     u32 row;  // where the next step starts
     bool is_pending;
+    bool has_filtered; // there are rays enough for a TracedPicture
+    u64 overlays;      // those in the picture
 };
 
 struct Target {
@@ -115,6 +121,8 @@ struct TargetNeeds {
     bool layer_heads;
     bool layers;
     bool backdrop;
+    bool wires;
+    bool silhouette;
     u32 shadow_maps;
     u32 traced_lobes;
     u32 planes; // bits
