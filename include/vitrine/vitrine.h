@@ -267,14 +267,23 @@ typedef struct vt_scene_desc {
     uint32_t variant; /* VT_PICK of VT_LIST_VARIANTS; default: none */
 } vt_scene_desc;
 
-/* The scene starts in the rest pose. */
+/* The scene starts with the model in its rest pose or, for a zero model, empty. */
 VT_API vt_result vt_scene_create(vt_context* context, const vt_scene_desc* desc, vt_scene* scene, vt_error* error);
 VT_API void vt_scene_release(vt_context* context, vt_scene scene);
+
+/* A model as it is placed in a scene, with a pose of its own. It ends with the scene. */
+typedef struct vt_instance {
+    uint64_t id;
+} vt_instance;
+
+/* In the order of their coming, starting with the model that the scene was created with; zero past the last. */
+VT_API vt_instance vt_scene_instance(vt_context* context, vt_scene scene, uint32_t index);
 
 #define VT_ANIMATION_NONE (-1)
 #define VT_ANIMATION_ALL (-2)
 
-/* Poses the scene by one animation, by all of them or by none. The time is clamped to each animation's range. */
+/* Poses the scene's first instance by one animation, by all of them or by none. The time is clamped to each animation's
+ * range. */
 VT_API vt_result vt_scene_animate(vt_context* context, vt_scene scene, int32_t animation, double seconds,
                                   vt_error* error);
 
@@ -464,7 +473,8 @@ typedef struct vt_render_desc {
     uint32_t disabled; /* vt_optimization bits */
     uint32_t planes;   /* vt_plane bits; default: VT_PLANE_COLOR */
     uint32_t overlays; /* vt_overlay bits. These and the outline are in the colour alone */
-    uint32_t outline; /* VT_PICK of a node to draw a line round, with all below it, also where it is hidden from view */
+    uint32_t outline;  /* VT_PICK of a node to draw a line round, with all below it, even behind other things */
+    vt_instance outline_instance; /* whose node that is; default: the first. With no node, all of it is outlined */
 } vt_render_desc;
 
 /* Starts to draw a picture. It may return before the GPU has finished, and be two frames ahead of it. With a zero

@@ -49,8 +49,8 @@ struct BvhLink {
 struct BvhHit {
     float t;
     vec2 barycentrics; // the weights of the second and third corners
-    uint placement;    // into Pose::placements; NONE for a miss
-    uint primitive;    // into Model::primitives
+    uint placement;    // among the world's; NONE for a miss
+    uint primitive;    // into its model's primitives
     uint triangle;     // its corners are the primitive's indices from 3 * triangle
 };
 

@@ -26,8 +26,8 @@ namespace {
 
 bool start(vt_context* context, const vt_context_desc& desc, Error* error) {
     const u64 seed = hash_combine(reinterpret_cast<uintptr_t>(context), clock_now_ns());
-    u32* tags[] = {&context->models.tag, &context->environments.tag, &context->scenes.tag, &context->targets.tag,
-                   &context->captures.tag};
+    u32* tags[] = {&context->models.tag,    &context->environments.tag, &context->scenes.tag,
+                   &context->instances.tag, &context->targets.tag,      &context->captures.tag};
     for (u32 i = 0; i < count_of(tags); i++) *tags[i] = u32(hash_combine(seed, i));
 
     const bool has_folder = cache_init(&context->cache, desc.cache_dir, &context->cache_error);
@@ -96,12 +96,9 @@ vt_result vt_context_destroy(vt_context* context) {
     handles_visit(context->targets, [&](Target* target) { target_destroy(renderer, target); });
     handles_visit(context->captures, [&](Capture* capture) { free_capture(context, capture); });
     free_spare_captures(context);
-    handles_visit(context->scenes, [&](const SceneEntry& entry) {
-        scene_destroy(renderer, entry.scene);
-        load_release(entry.model);
-    });
+    handles_visit(context->scenes, [&](Scene* scene) { scene_destroy(renderer, scene); });
+    handles_visit(context->instances, [](const InstanceEntry& entry) { load_release(entry.model); });
     scene_destroy(renderer, context->empty_scene);
-    gpu_model_destroy(renderer, &context->empty_model);
     handles_visit(context->models, load_release);
     handles_visit(context->environments, load_release);
     if (context->studio) load_release(context->studio);
@@ -114,6 +111,7 @@ vt_result vt_context_destroy(vt_context* context) {
     array_free(&context->models.slots);
     array_free(&context->environments.slots);
     array_free(&context->scenes.slots);
+    array_free(&context->instances.slots);
     array_free(&context->targets.slots);
     array_free(&context->captures.slots);
     arena_release(&context->arena);

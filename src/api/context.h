@@ -9,8 +9,9 @@
 
 namespace vt {
 
-struct SceneEntry {
+struct InstanceEntry {
     Scene* scene;
+    SceneInstance* instance;
     Load* model; // one reference
 };
 
@@ -23,13 +24,13 @@ struct vt_context {
     vt::Error cache_error; // why there is no cache folder, if there is none
     vt::Renderer renderer;
     vt::AssetWorker worker;
-    vt::Load* studio;         // the default environment, once it is likely to be wanted
-    vt::GpuModel empty_model; // these two are made when a zero scene is first drawn
-    vt::Scene* empty_scene;
+    vt::Load* studio;       // the default environment, once it is likely to be wanted
+    vt::Scene* empty_scene; // made when a zero scene is first drawn
 
     vt::Handles<vt::Load*> models;
     vt::Handles<vt::Load*> environments;
-    vt::Handles<vt::SceneEntry> scenes;
+    vt::Handles<vt::Scene*> scenes;
+    vt::Handles<vt::InstanceEntry> instances;
     vt::Handles<vt::Target*> targets;
     vt::Handles<vt::Capture*> captures;
     vt::Array<vt::Capture*> spare_captures; // released, but with their memory and commands
@@ -86,6 +87,12 @@ T* find(const Handles<T>& handles, u64 id, const char* kind, Error* error) {
 Load* ready_model(vt_context* context, vt_model model, Error* error);
 // A zero handle gives the studio.
 Load* ready_environment(vt_context* context, vt_environment environment, Error* error);
+
+// With its world up to date, or null.
+Scene* find_scene(vt_context* context, vt_scene scene, Error* error);
+// Gives an instance its handle, which holds a reference to the model.
+[[nodiscard]] bool adopt_instance(vt_context* context, const InstanceEntry& entry, Error* error);
+[[nodiscard]] bool read_choice(const Model& model, u32 scene, u32 variant, SceneChoice* choice, Error* error);
 
 // Turns a public animation number into the scene code's.
 bool animation_index(const Model& model, i32 animation, u32* index, Error* error);

@@ -41,26 +41,23 @@ bool check_values(const vt_render_desc& desc, Error* error) {
            require(fabsf(desc.exposure) <= MAX_STOPS, "the exposure must be within 64 stops of 0", error);
 }
 
-// Stands for a file with nothing in it.
-Scene* empty_scene(vt_context* context, Error* error) {
-    static constexpr SceneRoots NO_ROOTS = {};
-    static constexpr Material UNUSED_MATERIAL = {};
-    static constexpr MaterialBindings NO_TEXTURES = {};
-    static constexpr Model MODEL = {
-        .scenes = {&NO_ROOTS, 1}, .materials = {&UNUSED_MATERIAL, 1}, .bindings = {&NO_TEXTURES, 1}};
-    if (context->empty_scene) return context->empty_scene;
-    Renderer* renderer = &context->renderer;
-    const std::atomic<bool> never_cancelled = false;
-    if (gpu_model_create(renderer, MODEL, never_cancelled, &context->empty_model, error))
-        context->empty_scene = scene_create(renderer, MODEL, &context->empty_model, {0, NONE}, context->pool, error);
-    if (!context->empty_scene) gpu_model_destroy(renderer, &context->empty_model);
-    return context->empty_scene;
+Scene* scene_to_draw(vt_context* context, vt_scene handle, Error* error) {
+    if (handle.id == 0 && !context->empty_scene) context->empty_scene = scene_create(error);
+    Scene** scene = handle.id ? find(context->scenes, handle.id, "scene", error) : &context->empty_scene;
+    return scene && *scene && scene_update(&context->renderer, *scene, error) ? *scene : nullptr;
 }
 
-Scene* scene_to_draw(vt_context* context, vt_scene handle, Error* error) {
-    if (handle.id == 0) return empty_scene(context, error);
-    const SceneEntry* entry = find(context->scenes, handle.id, "scene", error);
-    return entry ? entry->scene : nullptr;
+bool read_outline(vt_context* context, const Scene& scene, const vt_render_desc& desc, FrameSettings* settings,
+                  Error* error) {
+    if (desc.outline == 0 && desc.outline_instance.id == 0) return true;
+    const u64 id =
+        desc.outline_instance.id || !scene.instances.count ? desc.outline_instance.id : scene.instances[0]->handle;
+    const InstanceEntry* entry = find(context->instances, id, "instance", error);
+    if (!entry) return false;
+    settings->outlined_instance = entry->instance;
+    settings->outlined = desc.outline - 1;
+    return require(entry->scene == &scene, "the instance to outline is in another scene", error) &&
+           require(desc.outline <= entry->model->asset.model.nodes.count, "there is no such node to outline", error);
 }
 
 bool choose_view(vt_context* context, Scene* scene, const Target& target, const vt_camera* camera, View* view,
@@ -73,7 +70,7 @@ bool choose_view(vt_context* context, Scene* scene, const Target& target, const 
 
 FrameSettings plain_settings(const vt_render_desc& desc, const Scene& scene) {
     const Vec3 sun = {desc.sun_direction[0], desc.sun_direction[1], desc.sun_direction[2]};
-    const bool has_own_light = desc.environment.id != 0 || scene.pose->lights.count > 0;
+    const bool has_own_light = desc.environment.id != 0 || scene.world.lights.count > 0;
     const u32 rgb = desc.background_color;
     return {
         .environment_rotation = radians(desc.environment_rotation),
@@ -93,8 +90,7 @@ FrameSettings plain_settings(const vt_render_desc& desc, const Scene& scene) {
         .disabled = desc.disabled,
         .planes = desc.planes == 0 || (desc.planes & VT_PLANE_RADIANCE) ? desc.planes | VT_PLANE_COLOR : desc.planes,
         .has_grid = (desc.overlays & VT_OVERLAY_GRID) != 0,
-        .has_wireframe = (desc.overlays & VT_OVERLAY_WIREFRAME) != 0,
-        .outlined = desc.outline - 1};
+        .has_wireframe = (desc.overlays & VT_OVERLAY_WIREFRAME) != 0};
 }
 
 struct Request {
@@ -109,12 +105,11 @@ bool read_request(vt_context* context, vt_scene scene, vt_target target, const v
     Target** destination = find(context->targets, target.id, "target", error);
     request->scene = destination ? scene_to_draw(context, scene, error) : nullptr;
     if (!request->scene || !read_struct(given, &desc, error) || !check_values(desc, error)) return false;
-    if (!require(desc.outline <= request->scene->pose->model->nodes.count, "there is no such node to outline", error))
-        return false;
     request->target = *destination;
     FrameSettings& settings = request->settings;
     settings = plain_settings(desc, *request->scene);
-    if (!read_channel(desc.show, &settings.channel, error) ||
+    if (!read_outline(context, *request->scene, desc, &settings, error) ||
+        !read_channel(desc.show, &settings.channel, error) ||
         !choose_view(context, request->scene, *request->target, desc.camera, &settings.view, error))
         return false;
     const Load* environment = ready_environment(context, desc.environment, error);

@@ -1,8 +1,6 @@
 // Scenes and their cameras.
 #include "api/context.h"
 
-#include "scene/bounds.h"
-
 #include <math.h>
 
 namespace vt {
@@ -44,19 +42,30 @@ vt_camera to_public(const View& view, f64 distance) {
 }
 
 // A file's camera looks at nothing in particular; a viewer does best to orbit about the depth of the model.
-f64 distance_to_model(const View& view, const Pose& pose) {
-    if (aabb_is_empty(pose.bounds)) return 1;
-    const f64 depth = dot(view.eye - (pose.origin + vt::to_dvec3(aabb_center(pose.bounds))), view.back);
-    const f64 distance = max(depth, 0.1 * length(vt::to_dvec3(aabb_half_size(pose.bounds))));
+f64 distance_to_model(const View& view, const World& world) {
+    if (aabb_is_empty(world.bounds)) return 1;
+    const f64 depth = dot(view.eye - (world.origin + vt::to_dvec3(aabb_center(world.bounds))), view.back);
+    const f64 distance = max(depth, 0.1 * length(vt::to_dvec3(aabb_half_size(world.bounds))));
     return distance > 0 ? distance : 1;
 }
 
-Scene* find_scene(vt_context* context, vt_scene scene, Error* error) {
-    const SceneEntry* entry = find(context->scenes, scene.id, "scene", error);
-    return entry ? entry->scene : nullptr;
+SceneInstance* first_instance(vt_context* context, vt_scene handle, Error* error) {
+    Scene** scene = find(context->scenes, handle.id, "scene", error);
+    return scene && require((*scene)->instances.count, "the scene is empty", error) ? (*scene)->instances[0] : nullptr;
 }
 
 } // namespace
+
+Scene* find_scene(vt_context* context, vt_scene handle, Error* error) {
+    Scene** scene = find(context->scenes, handle.id, "scene", error);
+    return scene && scene_update(nullptr, *scene, error) ? *scene : nullptr;
+}
+
+bool read_choice(const Model& model, u32 scene, u32 variant, SceneChoice* choice, Error* error) {
+    *choice = {model.facts.default_scene, NONE};
+    return read_pick(scene, model.facts.file_scene_count, "scene", &choice->scene, error) &&
+           read_pick(variant, model.variants.count, "variant", &choice->variant, error);
+}
 
 bool view_from_public(const vt_camera* given, View* view, Error* error) {
     vt_camera camera;
@@ -89,9 +98,7 @@ bool frame_scene(vt_context* context, Scene* scene, const vt_framing& given, Vie
                      is_finite(framing.up),
                  "the framing's angles and axis must be finite and its aspect positive", error))
         return false;
-    Pose* pose = scene->pose;
-    *view = given.whole_animation ? view_frame_animation(pose, pose_moment(*pose).animation, framing, context->pool)
-                                  : view_frame(*pose, framing, context->pool);
+    *view = (given.whole_animation ? view_frame_animation : view_frame)(scene->world, framing, context->pool);
     return true;
 }
 
@@ -104,41 +111,47 @@ vt_result vt_scene_create(vt_context* context, const vt_scene_desc* given, vt_sc
         vt_scene_desc desc;
         if (!read_struct(given, &desc, error) || !require(scene, "there is nowhere to put the scene", error))
             return false;
-        Load* load = ready_model(context, desc.model, error);
-        if (!load) return false;
-        const Model& model = load->asset.model;
-        SceneChoice choice = {model.facts.default_scene, NONE};
-        if (!read_pick(desc.scene, model.facts.file_scene_count, "scene", &choice.scene, error) ||
-            !read_pick(desc.variant, model.variants.count, "variant", &choice.variant, error))
+        Load* load = desc.model.id ? ready_model(context, desc.model, error) : nullptr;
+        SceneChoice choice;
+        if (desc.model.id && (!load || !read_choice(load->asset.model, desc.scene, desc.variant, &choice, error)))
             return false;
-        Scene* made = load_make_scene(load, choice, error);
+        Scene* made = load ? load_make_scene(load, choice, error) : scene_create(error);
         if (!made) return false;
-        scene->id = handle_add(&context->scenes, {made, load});
-        if (scene->id == 0) {
-            scene_destroy(&context->renderer, made);
-            return fail_memory(error);
+        const u64 id = handle_add(&context->scenes, made);
+        if (id != 0 && (!load || adopt_instance(context, {made, made->instances[0], load}, error))) {
+            scene->id = id;
+            return true;
         }
-        load_retain(load);
-        return true;
+        if (id != 0) handle_remove(&context->scenes, id);
+        scene_destroy(&context->renderer, made);
+        return fail_memory(error);
     });
 }
 
-void vt_scene_release(vt_context* context, vt_scene scene) {
-    const SceneEntry* entry = context ? handle_find(context->scenes, scene.id) : nullptr;
-    if (!entry) return;
-    load_destroy_scene(entry->model, entry->scene);
-    load_release(entry->model);
-    handle_remove(&context->scenes, scene.id);
+void vt_scene_release(vt_context* context, vt_scene handle) {
+    Scene** found = context ? handle_find(context->scenes, handle.id) : nullptr;
+    if (!found) return;
+    Scene* scene = *found;
+    handle_remove(&context->scenes, handle.id);
+    Load* last = nullptr;
+    for (const SceneInstance* instance : scene->instances) {
+        if (last) load_release(last);
+        last = handle_find(context->instances, instance->handle)->model;
+        handle_remove(&context->instances, instance->handle);
+    }
+    if (!last) return scene_destroy(&context->renderer, scene);
+    load_destroy_scene(last, scene);
+    load_release(last);
 }
 
 vt_result vt_scene_animate(vt_context* context, vt_scene handle, int32_t animation, double seconds, vt_error* out) {
     return guarded(context, out, [&](Error* error) {
-        Scene* scene = find_scene(context, handle, error);
+        const SceneInstance* instance = first_instance(context, handle, error);
         u32 index;
-        if (!scene || !animation_index(*scene->pose->model, animation, &index, error) ||
+        if (!instance || !animation_index(*instance->actor.pose->model, animation, &index, error) ||
             !require(!isnan(seconds), "the time is not a number", error))
             return false;
-        pose_animate(scene->pose, index, f32(seconds), context->pool);
+        pose_animate(instance->actor.pose, index, f32(seconds), context->pool);
         return true;
     });
 }
@@ -147,12 +160,12 @@ vt_result vt_scene_describe(vt_context* context, vt_scene handle, vt_scene_info*
     return guarded(context, out, [&](Error* error) {
         const Scene* scene = find_scene(context, handle, error);
         if (!scene) return false;
-        const Pose& pose = *scene->pose;
-        vt_scene_info result = {0, u32(pose.lights.count), pose_triangle_count(pose)};
-        const Aabb bounds = pose_exact_bounds(pose, context->pool);
+        const World& world = scene->world;
+        vt_scene_info result = {0, u32(world.lights.count), world_triangle_count(world)};
+        const Aabb bounds = world_exact_bounds(world, context->pool);
         if (!aabb_is_empty(bounds)) {
-            store(pose.origin + to_dvec3(bounds.min), result.min);
-            store(pose.origin + to_dvec3(bounds.max), result.max);
+            store(world.origin + to_dvec3(bounds.min), result.min);
+            store(world.origin + to_dvec3(bounds.max), result.max);
         }
         return write_struct(result, info, error);
     });
@@ -173,10 +186,13 @@ vt_result vt_scene_camera(vt_context* context, vt_scene handle, uint32_t index, 
     return guarded(context, out, [&](Error* error) {
         const Scene* scene = find_scene(context, handle, error);
         if (!scene) return false;
-        for (const PosedCamera& posed : scene->pose->cameras) {
+        const SceneInstance* instance = first_instance(context, handle, error);
+        if (!instance) return false;
+        for (PosedCamera posed : instance->actor.pose->cameras) {
             if (posed.index != index) continue;
+            posed.world = instance->actor.root * posed.world;
             const View view = view_from_camera(posed);
-            return write_struct(to_public(view, distance_to_model(view, *scene->pose)), camera, error);
+            return write_struct(to_public(view, distance_to_model(view, scene->world)), camera, error);
         }
         return fail(error, ErrorCode::InvalidArgument, "no node of the scene carries camera %u", index);
     });

@@ -78,7 +78,12 @@ void send_early(CookListener* listener, const Model& model, u32 texture) {
 Scene* build_scene(Load* load, SceneChoice choice, Error* error) {
     AssetWorker* worker = load->owner;
     const TraceSpan span(pool_trace(worker->pool), "build a scene");
-    return scene_create(worker->renderer, load->asset.model, &load->gpu_model, choice, worker->pool, error);
+    Scene* scene = scene_create(error);
+    if (scene && load_place(load, scene, choice, DAFFINE_IDENTITY, error) &&
+        scene_update(worker->renderer, scene, error))
+        return scene;
+    scene_destroy(worker->renderer, scene);
+    return nullptr;
 }
 
 // Reading and cooking come first, so that they overlap the renderer's start.
@@ -235,6 +240,12 @@ Scene* load_make_scene(Load* load, SceneChoice choice, Error* error) {
     if (!scene) scene = build_scene(load, choice, error);
     if (!scene) error_prefix(error, "%s: ", load->path);
     return scene;
+}
+
+SceneInstance* load_place(Load* load, Scene* scene, SceneChoice choice, const DAffine& root, Error* error) {
+    const AssetWorker& worker = *load->owner;
+    return scene_add(scene, load->asset.model, worker.renderer ? &load->gpu_model : nullptr, choice, root, worker.pool,
+                     error);
 }
 
 void load_destroy_scene(Load* load, Scene* scene) {

@@ -80,6 +80,8 @@ void load_store(Load* load);
 
 // Destroy the scene before releasing the load.
 Scene* load_make_scene(Load* load, SceneChoice choice, Error* error);
+// Likewise for the instance. Null on failure.
+SceneInstance* load_place(Load* load, Scene* scene, SceneChoice choice, const DAffine& root, Error* error);
 // In the background, since giving a large scene's memory back takes as long as a frame.
 void load_destroy_scene(Load* load, Scene* scene);
 

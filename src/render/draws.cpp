@@ -53,12 +53,14 @@ bool is_deformed(const Primitive& primitive, const Placement& placement) {
            (placement.first_weight != NONE && primitive.targets.count > 0);
 }
 
-bool add_entries(Array<Entry>* entries, const Pose& pose, u32 index, Range placements, u32 variant) {
+bool add_entries(Array<Entry>* entries, const DrawSource& source, u32 number, u32 index, Range placements) {
+    const Pose& pose = *source.pose;
     const Model& model = *pose.model;
     const Primitive& primitive = model.primitives[index];
-    const u32 material = chosen_material(model, primitive, variant);
-    const u32 features = model.materials[material].features;
-    const Batch batch = {coverage_of(features), material, vertex_bits(primitive), draw_flags(primitive, features)};
+    const u32 material = chosen_material(model, primitive, source.variant);
+    const u32 features = source.materials[material].features;
+    const Batch batch = {coverage_of(features), source.first_material + material, vertex_bits(primitive),
+                         draw_flags(primitive, features)};
     const u32 end = placements.first + placements.count;
     for (u32 first = placements.first; first < end;) {
         const Placement& placement = pose.placements[first];
@@ -71,14 +73,18 @@ bool add_entries(Array<Entry>* entries, const Pose& pose, u32 index, Range place
         u32 count = 1;
         while (first + count < end && count < MAX_DRAW_INSTANCES && shares_vertices(pose.placements[first + count]))
             count++;
-        if (!array_push(entries, {batch_key(batch, primitive, features), {index, {first, count}, 0, moves}, batch}))
+        if (!array_push(entries,
+                        {batch_key(batch, primitive, features),
+                         {.primitive = index, .placements = {first, count}, .is_deformed = moves, .source = number},
+                         batch}))
             return false;
         first += count;
     }
     return true;
 }
 
-bool collect_entries(Array<Entry>* entries, const Pose& pose, u32 variant, u32* instance_count, Error* error) {
+bool collect_entries(Array<Entry>* entries, const DrawSource& source, u32 number, u32* instance_count, Error* error) {
+    const Pose& pose = *source.pose;
     const Model& model = *pose.model;
     for (u32 first = 0, count = 0; first < pose.placements.count; first += count) {
         const u32 mesh = pose.placements[first].mesh;
@@ -89,18 +95,18 @@ bool collect_entries(Array<Entry>* entries, const Pose& pose, u32 variant, u32* 
             if (count > MAX_INSTANCES - *instance_count)
                 return fail(error, ErrorCode::Unsupported, "the scene draws more than %u primitives", MAX_INSTANCES);
             *instance_count += count;
-            if (!add_entries(entries, pose, i, {first, count}, variant)) return fail_memory(error);
+            if (!add_entries(entries, source, number, i, {first, count})) return fail_memory(error);
         }
     }
     return true;
 }
 
 // The numbers are used only where they fit: see MAX_SCENE_CLUSTERS.
-void number_clusters(const Model& model, DrawList* list) {
+void number_clusters(Slice<const DrawSource> sources, DrawList* list) {
     for (DrawPlan& plan : list->draws) {
         plan.first_cluster = u32(list->cluster_count);
         plan.first_piece = u32(list->opaque.pieces + list->transparent.pieces);
-        const u64 count = primitive_count(model.primitives[plan.primitive]);
+        const u64 count = primitive_count(sources[plan.source].pose->model->primitives[plan.primitive]);
         const u64 clusters = div_ceil<u64>(count, CLUSTER_SIZE);
         list->cluster_count += clusters * plan.placements.count;
         const u32 flags = list->batches[plan.batch].flags;
@@ -118,13 +124,15 @@ u32 primitive_count(const Primitive& primitive) {
     return primitive.index_count / (topology == Topology::Triangles ? 3 : topology == Topology::Lines ? 2 : 1);
 }
 
-bool draws_build(Arena* arena, const Pose& pose, u32 variant, DrawList* list, Error* error) {
+bool draws_build(Arena* arena, Slice<const DrawSource> sources, DrawList* list, Error* error) {
     *list = {};
     Array<Entry> entries = {};
     defer { array_free(&entries); };
-    if (!collect_entries(&entries, pose, variant, &list->instance_count, error)) return false;
+    for (u32 i = 0; i < sources.count; i++)
+        if (!collect_entries(&entries, sources[i], i, &list->instance_count, error)) return false;
     sort(entries.data, entries.count, [](const Entry& a, const Entry& b) {
         if (a.key != b.key) return a.key < b.key;
+        if (a.plan.source != b.plan.source) return a.plan.source < b.plan.source;
         if (a.plan.primitive != b.plan.primitive) return a.plan.primitive < b.plan.primitive;
         return a.plan.placements.first < b.plan.placements.first;
     });
@@ -148,7 +156,7 @@ bool draws_build(Arena* arena, const Pose& pose, u32 variant, DrawList* list, Er
         list->has_blended |= entries[i].batch.coverage == Coverage::Blended;
         list->has_glass |= entries[i].batch.coverage == Coverage::Glass;
     }
-    number_clusters(*pose.model, list);
+    number_clusters(sources, list);
     return true;
 }
 

@@ -1,4 +1,4 @@
-// Turns a pose's placements into instanced draws, sorted into batches that each need one pipeline and one material.
+// Turns the placements of poses into instanced draws, sorted into batches that each need one pipeline and one material.
 #pragma once
 
 #include "scene/pose.h"
@@ -11,9 +11,9 @@ enum class Coverage : u32 { Opaque, Masked, Blended, Glass };
 
 struct Batch {
     Coverage coverage;
-    u32 material;
-    u32 vertex; // VERTEX_ bits
-    u32 flags;  // the DRAW_ bits that its draws share
+    u32 material; // among the scene's
+    u32 vertex;   // VERTEX_ bits
+    u32 flags;    // the DRAW_ bits that its draws share
     Range draws;
 };
 
@@ -25,6 +25,7 @@ struct DrawPlan {
     bool is_deformed;
     u32 first_cluster;
     u32 first_piece;
+    u32 source; // whose primitive and placements these are
 };
 
 // What the compute rasteriser has to work through. Masked surfaces, points and lines are left to the hardware.
@@ -47,7 +48,14 @@ struct DrawList {
 // Of triangles, lines or points.
 u32 primitive_count(const Primitive& primitive);
 
-// `variant` indexes Model::variants, or is NONE. The list lives in `arena`.
-[[nodiscard]] bool draws_build(Arena* arena, const Pose& pose, u32 variant, DrawList* list, Error* error);
+struct DrawSource {
+    const Pose* pose;
+    u32 variant; // into Model::variants, or NONE
+    Slice<const Material> materials;
+    u32 first_material; // where those stand among the scene's. Sources of one model may share them
+};
+
+// The list lives in `arena`.
+[[nodiscard]] bool draws_build(Arena* arena, Slice<const DrawSource> sources, DrawList* list, Error* error);
 
 } // namespace vt

@@ -61,6 +61,7 @@ void record_frame(Recording* frame) {
     gpu_arena_rewind(device, &slot->constants);
     frame->commands = slot->commands.buffer;
     frame->bound_pipeline = VK_NULL_HANDLE;
+    frame->bound_model = nullptr;
     array_clear(&frame->missing);
 
     record_barrier(frame);
@@ -89,8 +90,10 @@ void record_frame(Recording* frame) {
 
 // Notes what the GPU now has.
 void keep_results(const Recording& frame) {
-    frame.scene->geometry_version = frame.scene->pose->geometry_version;
-    frame.scene->material_version = frame.scene->pose->material_version;
+    for (SceneInstance* instance : frame.scene->instances) {
+        const Actor& actor = instance->actor;
+        instance->held = {actor.pose->geometry_version, actor.pose->material_version, actor.place_version};
+    }
     frame.scene->is_numbered |= computes_any_view(frame);
     Target* target = frame.target;
     const bool makes_picture = step_makes_picture(frame.step);

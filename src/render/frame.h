@@ -44,7 +44,8 @@ struct FrameSettings {
     u32 planes;   // a bit for each PlaneIndex
     bool has_grid;
     bool has_wireframe;
-    u32 outlined; // a node, or NONE
+    const SceneInstance* outlined_instance; // may be null
+    u32 outlined;                           // one of its nodes, or NONE for all
 };
 
 inline bool is_enabled(const FrameSettings& settings, Optimization wanted) {

@@ -156,8 +156,6 @@ void frame_bind(Recording* frame) {
     for (const VkPipelineBindPoint point : POINTS)
         vk.CmdBindDescriptorSets(frame->commands, point, frame->renderer->layout, SET_FRAME, 1, &slot.frame_set.handle,
                                  0, nullptr);
-    const GpuSpan& geometry = frame->scene->gpu_model->geometry.span;
-    vk.CmdBindIndexBuffer(frame->commands, geometry.buffer, geometry.offset, VK_INDEX_TYPE_UINT32);
     record_push(frame, {});
 }
 

@@ -67,7 +67,7 @@ PunctualLight punctual_light(const PosedLight& posed) {
 }
 
 bool plan_lights(Recording* frame, Arena* scratch) {
-    const Slice<const PosedLight> posed = frame->scene->pose->lights;
+    const Slice<const PosedLight> posed = frame->scene->world.lights;
     auto* lights = arena_push<PunctualLight>(scratch, posed.count + 1);
     if (!lights) return false;
     u32 count = 0;
@@ -84,20 +84,21 @@ bool plan_lights(Recording* frame, Arena* scratch) {
     if (count < MIN_LIGHTS_TO_CULL || !is_enabled(*frame->settings, Optimization::LightCulling)) return true;
     frame->options |= OPTION_LIGHT_GRID;
     frame->light_masks =
-        light_grid_build(scratch, frame->lights, frame->scene->pose->bounds, &frame->constants.light_grid);
+        light_grid_build(scratch, frame->lights, frame->scene->world.bounds, &frame->constants.light_grid);
     return frame->light_masks.data != nullptr;
 }
 
 // Metering can only scale what a half float has held, so a rough guess at the light brings it near 1 first.
 f32 guess_exposure(const Recording& frame) {
-    const Vec3 center = aabb_center(frame.scene->pose->bounds);
+    const Vec3 center = aabb_center(frame.scene->world.bounds);
     f32 radiance = frame.settings->environment->mean_radiance;
     for (const PunctualLight& light : frame.lights) {
         const f32 distance = light.directional ? 1 : max(length(light.position - center), frame.constants.scene_radius);
         radiance += max_component(light.intensity) / (PI * distance * distance);
     }
-    for (const Material& material : frame.scene->pose->materials)
-        radiance = max(radiance, max_component(material.emissive) * material.emissive_strength / MAX_EXPOSED_EMISSION);
+    for (const SceneMaterial& material : frame.scene->materials)
+        radiance = max(radiance, max_component(material.values->emissive) * material.values->emissive_strength /
+                                     MAX_EXPOSED_EMISSION);
     return radiance > 1e-20f && radiance < 1e20f ? 1 / radiance : 1;
 }
 
@@ -125,15 +126,15 @@ ShadowCascade shadow_cascade(const Cascade& cascade, f32 map_size, f32 eye_shift
 
 // Directional lights cast shadows, in order, for as long as there are maps.
 void plan_shadows(Recording* frame, const ViewMatrices& matrices, const Aabb* ground) {
-    const Pose& pose = *frame->scene->pose;
+    const World& world = frame->scene->world;
     Frame& constants = frame->constants;
     const u32 map_size = target_shadow_map_size(*frame->target);
     const f32 eye_shift = dot(matrices.eye - constants.eye, constants.forward);
     u32 count = 0;
     for (PunctualLight& light : frame->lights) {
         if (!light.directional || count == MAX_SHADOW_MAPS) continue;
-        const Cascades fit = cascades_fit({frame->settings->view, pose.origin, constants.width, constants.height,
-                                           pose.bounds, ground, light.to_light, map_size});
+        const Cascades fit = cascades_fit({frame->settings->view, world.origin, constants.width, constants.height,
+                                           world.bounds, ground, light.to_light, map_size});
         if (count + fit.count > MAX_SHADOW_MAPS) continue;
         light.first_cascade = count;
         light.cascade_count = fit.count;
@@ -146,7 +147,7 @@ void plan_shadows(Recording* frame, const ViewMatrices& matrices, const Aabb* gr
     frame->options |= OPTION_SHADOWS;
     frame->needs.shadow_maps = count;
     constants.shadow_map_size = f32(map_size);
-    const u64 casters[] = {frame->scene->serial, pose.geometry_version, pose.material_version,
+    const u64 casters[] = {frame->scene->serial, world.geometry_version, world.material_version,
                            has_option(*frame, OPTION_CHANNEL)};
     for (u32 i = 0; i < count; i++)
         frame->shadow_contents[i] = hash_bytes(bytes_of(frame->shadow_views[i]), hash_bytes(bytes_of(casters)));
@@ -177,16 +178,16 @@ u32 choose_options(const Recording& frame) {
 bool frame_plan(Recording* frame, Arena* scratch, Error* error) {
     const FrameSettings& settings = *frame->settings;
     const Scene& scene = *frame->scene;
-    const Pose& pose = *scene.pose;
+    const World& world = scene.world;
     Frame& constants = frame->constants;
     frame->options = choose_options(*frame);
     const bool is_lit = settings.channel == NONE;
     const Aabb ground = settings.has_ground && is_lit ? plan_ground(frame) : AABB_EMPTY;
 
     const f32 aspect = f32(frame->target->width) / f32(frame->target->height);
-    const ViewMatrices matrices = view_matrices(settings.view, aspect, pose.origin, pose.bounds);
+    const ViewMatrices matrices = view_matrices(settings.view, aspect, world.origin, world.bounds);
     plan_camera(frame, matrices);
-    constants.scene_radius = aabb_is_empty(pose.bounds) ? 1 : f32(length(to_dvec3(aabb_half_size(pose.bounds))));
+    constants.scene_radius = aabb_is_empty(world.bounds) ? 1 : f32(length(to_dvec3(aabb_half_size(world.bounds))));
     constants.channel = settings.channel;
     constants.draw_count = u32(scene.list.draws.count);
     constants.batch_count = u32(scene.list.batches.count);

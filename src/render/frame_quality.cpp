@@ -21,15 +21,15 @@ u64 hash_subject(Renderer* renderer, Scene* scene, const FrameSettings& s) {
     // Fitting the ground poses the scene, which changes its versions, so that comes first.
     const Aabb fitted = s.has_ground || s.has_grid ? scene_ground_bounds(scene, renderer->pool) : Aabb{};
     const Aabb ground = s.has_ground ? fitted : Aabb{};
-    const Pose& pose = *scene->pose;
+    const World& world = scene->world;
     const View& view = s.view;
     const DVec3 axes[] = {view.eye, view.up, view.back, to_dvec3(s.to_sun), to_dvec3(s.background_color)};
     const f64 numbers[] = {view.lens.yfov, view.lens.height,       view.lens.znear,
                            view.lens.zfar, s.environment_rotation, s.exposure};
     const u64 choices[] = {scene->serial,
-                           pose.geometry_version,
-                           pose.material_version,
-                           pose.light_version,
+                           world.geometry_version,
+                           world.material_version,
+                           world.light_version,
                            s.environment->serial,
                            view.lens.orthographic,
                            s.has_sun,
@@ -90,6 +90,7 @@ bool in_survey(Renderer* renderer, Target* target, const FrameSettings& settings
                                  .raster = settings.raster,
                                  .disabled = settings.disabled,
                                  .planes = step.kind == StepKind::Survey ? settings.planes : 0,
+                                 .outlined_instance = settings.outlined_instance,
                                  .outlined = settings.outlined};
     Target* survey = target_survey(renderer, target, error);
     return survey && take(survey, plain, step);
@@ -98,7 +99,7 @@ bool in_survey(Renderer* renderer, Target* target, const FrameSettings& settings
 template <typename Take>
 bool each_mark(Renderer* renderer, Target* target, const FrameSettings& settings, Take take, Error* error) {
     return (!settings.has_wireframe || in_survey(renderer, target, settings, {StepKind::Wires}, take, error)) &&
-           (settings.outlined == NONE || in_survey(renderer, target, settings, {StepKind::Silhouette}, take, error));
+           (!settings.outlined_instance || in_survey(renderer, target, settings, {StepKind::Silhouette}, take, error));
 }
 
 bool draw_picture(Renderer* renderer, Scene* scene, Target* target, const FrameSettings& settings, Error* error) {
@@ -115,7 +116,9 @@ bool draw_picture(Renderer* renderer, Scene* scene, Target* target, const FrameS
     if (state->subject != subject) *state = {.subject = subject, .next = StepKind::Trace, .is_pending = true};
     // Other overlays show at once, and cost no rays.
     const u64 overlays =
-        u64(settings.outlined) << 3 | u64(settings.has_grid) << 2 | u64(settings.has_wireframe) << 1 | 1;
+        hash_combine(u64(settings.outlined) << 2 | u64(settings.has_grid) << 1 | u64(settings.has_wireframe),
+                     settings.outlined_instance ? settings.outlined_instance->handle : 0) |
+        1;
     if (state->overlays != overlays) {
         if (!each_mark(renderer, target, settings, submit, error)) return false;
         state->overlays = overlays;

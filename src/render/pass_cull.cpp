@@ -9,7 +9,7 @@ bool pass_cull(Recording* frame, Push view) {
     for (const Batch& batch : frame->scene->list.batches)
         has_work |= is_left_to_hardware(*frame, batch, is_shadow ? ViewKind::Shadow : ViewKind::Camera);
     if (!has_work) return false;
-    view.count = frame->scene->pose->any_mirrored ? 2u : 1u;
+    view.count = frame->scene->world.any_mirrored ? 2u : 1u;
     record_push(frame, view);
     dispatch_list(frame, Program::Cull, div_ceil(frame->constants.draw_count, GROUP));
     end_pass(frame, "cull");

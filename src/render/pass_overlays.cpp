@@ -17,7 +17,7 @@ void plan_grid(Recording* frame) {
     overlays.grid_center = {aabb_center(model).x, model.min.y, aabb_center(model).z};
     overlays.grid_radius = GRID_REACH * length(aabb_half_size(model));
     const f64 step = pow(10, ceil(log10(f64(overlays.grid_radius) / 2)));
-    const DVec3 center = frame->scene->pose->origin + to_dvec3(overlays.grid_center);
+    const DVec3 center = frame->scene->world.origin + to_dvec3(overlays.grid_center);
     overlays.grid_step = f32(step);
     overlays.grid_phase =
         to_vec3(DVec3{remainder(center.x, step), remainder(center.y, step), remainder(center.z, step)});
@@ -31,13 +31,14 @@ bool overlays_plan(Recording* frame, Arena* scratch) {
     frame->needs.wires = frame->step.kind == StepKind::Wires;
     frame->needs.silhouette = frame->step.kind == StepKind::Silhouette;
     if (frame->needs.silhouette) {
-        frame->outlined = subtree_placements(scratch, *frame->scene->pose, settings.outlined);
+        frame->outlined =
+            subtree_placements(scratch, frame->scene->world, settings.outlined_instance->actor, settings.outlined);
         return frame->outlined.data != nullptr;
     }
     if (!step_makes_picture(frame->step)) return true;
     if (settings.has_grid) plan_grid(frame);
     frame->options |= (settings.has_grid ? OPTION_GRID : 0) | (settings.has_wireframe ? OPTION_WIREFRAME : 0) |
-                      (settings.outlined != NONE ? OPTION_OUTLINE : 0);
+                      (settings.outlined_instance ? OPTION_OUTLINE : 0);
     return true;
 }
 

@@ -1,4 +1,4 @@
-// Brings the GPU's copy of the pose up to date, and morphs and skins the vertices that follow it.
+// Brings the GPU's copy of the poses up to date, and morphs and skins the vertices that follow them.
 #include "render/passes.h"
 
 namespace vt {
@@ -7,73 +7,116 @@ namespace {
 constexpr usize COPY_GRAIN = 256 * KIB;
 constexpr u32 REGIONS_AT_ONCE = 256;
 
-// One of the pose's tables, and the GPU's copy of it.
+// An instance's part of one of the GPU's tables.
 struct Table {
-    Bytes bytes;
-    usize size;   // of an element
-    usize stride; // on the GPU
     const GpuSpan& destination;
+    u32 first;
+    usize stride;
     Slice<const Range> runs; // to be sent
 };
 
-void stage_run(Pool* pool, const Table& table, Range run, u8* staged) {
-    const u8* source = table.bytes.data + run.first * table.size;
-    if (table.size != table.stride) {
-        for (usize i = 0; i < run.count; i++) memcpy(staged + i * table.stride, source + i * table.size, table.size);
-        return;
-    }
-    parallel_for(pool, Priority::High, run.count * table.size, COPY_GRAIN,
-                 [&](usize begin, usize end) { memcpy(staged + begin, source + begin, end - begin); });
-}
-
-void send_runs(Recording* frame, const Table& table) {
+// `stage(first, count, staged)` writes that many of the instance's elements.
+template <typename Stage>
+bool send_runs(Recording* frame, const Table& table, Stage stage) {
     u64 size = 0;
     for (const Range& run : table.runs) size += run.count * table.stride;
-    if (size == 0 || is_rehearsal(*frame)) return;
-    const GpuSpan staged = frame_allocate(frame, &frame->slot->uploads, size);
-    if (!staged.mapped) return;
+    if (size == 0 || table.destination.size == 0) return false;
+    const GpuSpan staged = is_rehearsal(*frame) ? GpuSpan{} : frame_allocate(frame, &frame->slot->uploads, size);
     u64 offset = 0;
-    for (usize first = 0; first < table.runs.count; first += REGIONS_AT_ONCE) {
+    for (usize first = 0; staged.mapped && first < table.runs.count; first += REGIONS_AT_ONCE) {
         VkBufferCopy regions[REGIONS_AT_ONCE];
         u32 count = 0;
         for (const Range& run : table.runs.sub(first, min<usize>(REGIONS_AT_ONCE, table.runs.count - first))) {
-            stage_run(frame->renderer->pool, table, run, staged.mapped + offset);
-            regions[count++] = {staged.offset + offset, table.destination.offset + run.first * table.stride,
+            parallel_for(frame->renderer->pool, Priority::High, run.count, COPY_GRAIN / table.stride,
+                         [&](usize begin, usize end) {
+                             stage(run.first + begin, end - begin, staged.mapped + offset + begin * table.stride);
+                         });
+            regions[count++] = {staged.offset + offset,
+                                table.destination.offset + (table.first + run.first) * table.stride,
                                 run.count * table.stride};
             offset += run.count * table.stride;
         }
         frame->device->vk.CmdCopyBuffer(frame->commands, staged.buffer, table.destination.buffer, count, regions);
     }
+    return true;
 }
 
-// `held` is the version that the GPU has, or 0. True when anything was sent.
 template <typename T>
-bool send_table(Recording* frame, Slice<const T> table, const MovingRuns& moving, u64 held, const GpuSpan& destination,
-                usize stride = sizeof(T)) {
-    if (table.count == 0 || destination.size == 0) return false;
-    const Range whole = {0, u32(table.count)};
-    Slice<const Range> runs = {&whole, 1};
-    if (held != 0 && held >= moving.since && is_enabled(*frame->settings, Optimization::PartialUploads))
-        runs = moving.runs;
-    send_runs(frame, {slice_bytes(table), sizeof(T), stride, destination, runs});
-    return runs.count > 0;
+bool send_copy(Recording* frame, const Table& table, Slice<const T> values) {
+    return send_runs(frame, table,
+                     [&](usize first, usize count, u8* staged) { memcpy(staged, &values[first], count * sizeof(T)); });
+}
+
+template <typename Value>
+void send_each(Recording* frame, const Table& table, Value value) {
+    send_runs(frame, table, [&](usize first, usize count, u8* staged) {
+        for (usize i = 0; i < count; i++) store_unaligned(staged + i * table.stride, value(first + i));
+    });
+}
+
+// What the GPU lacks of a table. `held` is the version that it has, or 0.
+struct StaleRuns {
+    Range whole;
+    const MovingRuns* moving; // null for the whole
+
+    StaleRuns(const Recording& frame, usize count, const MovingRuns& runs, u64 held)
+        : whole{0, u32(count)},
+          moving(held != 0 && held >= runs.since && is_enabled(*frame.settings, Optimization::PartialUploads)
+                     ? &runs
+                     : nullptr) {}
+    operator Slice<const Range>() const {
+        return moving ? Slice<const Range>(moving->runs) : Slice<const Range>{&whole, 1};
+    }
+};
+
+void send_placements(Recording* frame, const SceneInstance& instance) {
+    const SceneBuffers& buffers = frame->scene->buffers;
+    const Actor& actor = instance.actor;
+    const Pose& pose = *actor.pose;
+    const u64 held = instance.held.place == actor.place_version ? instance.held.geometry : 0;
+    if (held == pose.geometry_version) return;
+    const StaleRuns stale(*frame, pose.transforms.count, pose.moving_placements, held);
+    const Table transforms = {buffers.transforms, actor.first_placement, sizeof(Transform), stale};
+    const Table boxes = {buffers.boxes, actor.first_placement, sizeof(Aabb), stale};
+    if (actor.is_moved) {
+        send_each(frame, transforms, [&](usize i) { return actor_transform(actor, i); });
+        send_each(frame, boxes, [&](usize i) { return actor_box(actor, pose.boxes[i]); });
+    } else {
+        send_copy(frame, transforms, pose.transforms);
+        send_copy(frame, boxes, pose.boxes);
+    }
+}
+
+// True when vertices have to follow.
+bool send_deformation(Recording* frame, const SceneInstance& instance) {
+    const SceneBuffers& buffers = frame->scene->buffers;
+    const Pose& pose = *instance.actor.pose;
+    if (instance.held.geometry == pose.geometry_version) return false;
+    const StaleRuns joints(*frame, pose.joints.count, pose.moving_joints, instance.held.geometry);
+    const StaleRuns weights(*frame, pose.weights.count, pose.moving_weights, instance.held.geometry);
+    const bool has_joints =
+        send_copy(frame, {buffers.joints, instance.first_joint, sizeof(Transform), joints}, pose.joints);
+    return send_copy(frame, {buffers.weights, instance.first_weight, sizeof(f32), weights}, pose.weights) || has_joints;
+}
+
+void send_materials(Recording* frame, const SceneInstance& instance) {
+    const Scene& scene = *frame->scene;
+    const Pose& pose = *instance.actor.pose;
+    if (!instance.sends_materials || instance.held.material == pose.material_version) return;
+    const StaleRuns stale(*frame, pose.materials.count, pose.moving_materials, instance.held.material);
+    send_each(frame, {scene.buffers.materials, instance.first_material, MATERIAL_STRIDE, stale},
+              [&](usize i) { return *scene.materials[instance.first_material + i].values; });
 }
 
 } // namespace
 
 void pass_pose(Recording* frame) {
     const Scene& scene = *frame->scene;
-    const SceneBuffers& buffers = scene.buffers;
-    const Pose& pose = *scene.pose;
-    if (scene.material_version != pose.material_version)
-        send_table(frame, pose.materials, pose.moving_materials, scene.material_version, buffers.materials,
-                   MATERIAL_STRIDE);
     bool deforms = false;
-    if (const u64 held = scene.geometry_version; held != pose.geometry_version) {
-        send_table(frame, pose.transforms, pose.moving_placements, held, buffers.transforms);
-        send_table(frame, pose.boxes, pose.moving_placements, held, buffers.boxes);
-        deforms |= send_table(frame, pose.joints, pose.moving_joints, held, buffers.joints);
-        deforms |= send_table(frame, pose.weights, pose.moving_weights, held, buffers.weights);
+    for (const SceneInstance* instance : scene.instances) {
+        send_materials(frame, *instance);
+        send_placements(frame, *instance);
+        deforms |= send_deformation(frame, *instance);
     }
     record_barrier(frame);
     end_pass(frame, "upload");

@@ -25,11 +25,12 @@ bool bind_program(Recording* frame, Program program, Variant variant) {
 }
 
 bool bind_batch(Recording* frame, Program program, const Batch& batch) {
-    const GpuModel& gpu = *frame->scene->gpu_model;
-    const Material& material = gpu.model->materials[batch.material];
+    const SceneMaterial& source = frame->scene->materials[batch.material];
+    const Material& material = *source.values;
     if (!bind_program(frame, program, {material.features, material.slots, batch.vertex, frame->options})) return false;
     if (!program_reads_material(program)) return true;
-    const DescriptorSet& textures = material.slots ? gpu.texture_sets[batch.material] : frame->renderer->no_textures;
+    const DescriptorSet& textures =
+        material.slots ? source.gpu_model->texture_sets[source.index] : frame->renderer->no_textures;
     const VkDescriptorSet sets[] = {textures.handle, frame->slot->material_set.handle};
     const u32 offset = batch.material * MATERIAL_STRIDE;
     frame->device->vk.CmdBindDescriptorSets(frame->commands, bind_point(program), frame->renderer->layout, SET_TEXTURES,
@@ -61,11 +62,14 @@ bool shows_both_sides(const Recording& frame, Program program, const Batch& batc
            (batch.flags & DRAW_DOUBLE_SIDED);
 }
 
-void draw_range(Recording* frame, Range draws, bool both_sides) {
+void draw_range(Recording* frame, const GpuModel* model, Range draws, bool both_sides) {
     const Vulkan& vk = frame->device->vk;
+    if (std::exchange(frame->bound_model, model) != model)
+        vk.CmdBindIndexBuffer(frame->commands, model->geometry.span.buffer, model->geometry.span.offset,
+                              VK_INDEX_TYPE_UINT32);
     const GpuSpan& commands = frame->scene->buffers.commands;
     vk.CmdSetCullMode(frame->commands, both_sides ? VK_CULL_MODE_NONE : VK_CULL_MODE_BACK_BIT);
-    for (u32 mirrored = 0; mirrored <= u32(frame->scene->pose->any_mirrored); mirrored++) {
+    for (u32 mirrored = 0; mirrored <= u32(frame->scene->world.any_mirrored); mirrored++) {
         vk.CmdSetFrontFace(frame->commands, mirrored ? VK_FRONT_FACE_CLOCKWISE : VK_FRONT_FACE_COUNTER_CLOCKWISE);
         for (u32 done = 0; done < draws.count; done += MAX_DRAWS_AT_ONCE) {
             const u64 first = u64(mirrored) * frame->constants.draw_count + draws.first + done;
@@ -100,7 +104,7 @@ bool is_left_to_hardware(const Recording& frame, const Batch& batch, ViewKind ki
 Coverage batch_coverage(const Recording& frame, const Batch& batch) {
     if (!has_option(frame, OPTION_CHANNEL | OPTION_SURVEY)) return batch.coverage;
     const u32 cut_out = FEATURE_MASK | (has_option(frame, OPTION_SURVEY) ? FEATURE_BLEND : 0);
-    return frame.scene->pose->model->materials[batch.material].features & cut_out ? Coverage::Masked : Coverage::Opaque;
+    return frame.scene->materials[batch.material].values->features & cut_out ? Coverage::Masked : Coverage::Opaque;
 }
 
 GpuSpan frame_allocate(Recording* frame, GpuArena* arena, u64 size) {
@@ -206,16 +210,17 @@ void draw_batches(Recording* frame, Program program, Coverage coverage) {
     auto is_drawn = [&](const Batch& batch) {
         return batch_coverage(*frame, batch) == coverage && is_left_to_hardware(*frame, batch, kind);
     };
+    auto model_of = [&](const Batch& batch) { return frame->scene->materials[batch.material].gpu_model; };
     for (usize i = 0; i < batches.count; i++) {
         const Batch& first = batches[i];
         if (!is_drawn(first)) continue;
         const bool both_sides = shows_both_sides(*frame, program, first);
         Range draws = first.draws;
         while (!program_reads_material(program) && i + 1 < batches.count && is_drawn(batches[i + 1]) &&
-               batch_shape(batches[i + 1]) == batch_shape(first) &&
+               model_of(batches[i + 1]) == model_of(first) && batch_shape(batches[i + 1]) == batch_shape(first) &&
                shows_both_sides(*frame, program, batches[i + 1]) == both_sides)
             draws.count += batches[++i].draws.count;
-        if (bind_batch(frame, program, first)) draw_range(frame, draws, both_sides);
+        if (bind_batch(frame, program, first)) draw_range(frame, model_of(first), draws, both_sides);
     }
 }
 

@@ -26,6 +26,7 @@ struct Recording {
     Slice<u32> outlined;
 
     VkPipeline bound_pipeline;
+    const GpuModel* bound_model; // for its indices
     // Work whose pipeline is not made yet is left out and noted here. The frame is then recorded again, after all that
     // is missing has been compiled together.
     Array<PipelineKey> missing;

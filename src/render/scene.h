@@ -1,9 +1,10 @@
-// A posed model with all that the GPU needs to draw it.
+// Posed models with all that the GPU needs to draw them. Its tables hold those of every instance, one after the other.
 #pragma once
 
 #include "render/draws.h"
 #include "render/gpu_model.h"
 #include "render/trace_scene.h"
+#include "scene/world.h"
 
 namespace vt {
 
@@ -31,26 +32,56 @@ struct SceneBuffers {
 struct GroundFit {
     bool is_known;
     u32 animation;
-    Aabb bounds; // of the model, all through it
+    Aabb bounds; // of the model, all through it, in its pose's render space
+};
+
+// The versions of an instance that the GPU has, or zeros.
+struct HeldVersions {
+    u64 geometry;
+    u64 material;
+    u64 place;
+};
+
+// A model as it is placed in a scene.
+struct SceneInstance {
+    Arena arena;
+    Actor actor;
+    const GpuModel* gpu_model; // null in a scene that is only to be described
+    u32 variant;               // or NONE
+    GroundFit ground;
+    u64 handle; // for the API
+
+    // Its part of the scene's tables.
+    u32 first_joint;
+    u32 first_weight;
+    u32 first_material;
+    u32 first_morph_target;
+    bool sends_materials; // instances of one model share theirs, unless they can change
+    HeldVersions held;
+};
+
+struct SceneMaterial {
+    const Material* values;
+    const GpuModel* gpu_model; // whose triangles it is for
+    u32 index;                 // in that model
 };
 
 struct Scene {
+    Array<SceneInstance*> instances;
+    World world; // has their actors, in the same order
+
+    // The rest is made again whenever an instance comes or goes.
+    bool is_laid_out;
     u64 serial;
     Arena arena;
-    Pose* pose;
+    Slice<SceneMaterial> materials;
     DrawList list;
-    GroundFit ground;
-
-    const GpuModel* gpu_model; // null for a scene that is only to be described
     GpuBuffer memory;
     SceneBuffers buffers;
     u32 deformation_groups;
     GpuBuffer raster_lists; // see compute_raster.h
     bool is_numbered;
     TraceScene traced;
-    // The pose's versions that the GPU has.
-    u64 geometry_version;
-    u64 material_version;
 };
 
 struct SceneChoice {
@@ -58,13 +89,20 @@ struct SceneChoice {
     u32 variant; // or NONE
 };
 
-// Null on failure. Without a renderer and a GPU model, it can be posed and measured but not drawn.
-Scene* scene_create(Renderer* renderer, const Model& model, const GpuModel* gpu_model, SceneChoice choice, Pool* pool,
-                    Error* error);
-// Does not wait for the GPU. Null is allowed.
+// An empty one, or null.
+Scene* scene_create(Error* error);
+// Does not wait for the GPU. Null is allowed, for the renderer too if the scene was never laid out.
 void scene_destroy(Renderer* renderer, Scene* scene);
 
-// The render-space box of the model through the whole of its present animation, which the ground lies under.
+// Null on failure. Without a GPU model, the scene can be posed and measured but not drawn.
+SceneInstance* scene_add(Scene* scene, const Model& model, const GpuModel* gpu_model, SceneChoice choice,
+                         const DAffine& root, Pool* pool, Error* error);
+void scene_remove(Scene* scene, SceneInstance* instance);
+
+// Brings the world up to date and, given a renderer, the tables that follow from which instances there are.
+[[nodiscard]] bool scene_update(Renderer* renderer, Scene* scene, Error* error);
+
+// The render-space box of the instances through the whole of their present animations, which the ground lies under.
 Aabb scene_ground_bounds(Scene* scene, Pool* pool);
 
 } // namespace vt

@@ -16,21 +16,24 @@ bool send_table(Renderer* renderer, TraceScene* traced, Bytes table, GpuSpan* sp
 
 // A hit names a placement and a primitive; these two tables lead from there to the draw that has its vertices.
 bool send_draw_tables(Renderer* renderer, Scene* scene, Error* error) {
-    const Pose& pose = *scene->pose;
     Scratch scratch;
-    const Slice<u32> bases = arena_push_slice<u32>(scratch, pose.placements.count);
+    const Slice<u32> bases = arena_push_slice<u32>(scratch, scene->world.placement_count);
     if (!bases.data) return fail_memory(error);
     u64 count = 0;
-    for (usize i = 0; i < bases.count; i++) {
-        const Range primitives = pose.model->meshes[pose.placements[i].mesh].primitives;
-        bases[i] = u32(count) - primitives.first; // may wrap, and wraps back in the shader
-        count += primitives.count;
+    for (const Actor* actor : scene->world.actors) {
+        const Pose& pose = *actor->pose;
+        for (usize i = 0; i < pose.placements.count; i++) {
+            const Range primitives = pose.model->meshes[pose.placements[i].mesh].primitives;
+            bases[actor->first_placement + i] = u32(count) - primitives.first; // may wrap, and wraps back in the shader
+            count += primitives.count;
+        }
     }
     const Slice<u32> draws = count < NONE ? arena_push_slice<u32>(scratch, count) : Slice<u32>{};
     if (!draws.data) return fail_memory(error);
     for (u32 i = 0; i < scene->list.draws.count; i++) {
         const DrawPlan& plan = scene->list.draws[i];
-        for (const u32 base : bases.sub(plan.placements.first, plan.placements.count)) draws[base + plan.primitive] = i;
+        const u32 first = scene->world.actors[plan.source]->first_placement + plan.placements.first;
+        for (const u32 base : bases.sub(first, plan.placements.count)) draws[base + plan.primitive] = i;
     }
     TraceScene* traced = &scene->traced;
     return send_table(renderer, traced, slice_bytes(bases), &traced->draws_of_placements, error) &&
@@ -39,14 +42,14 @@ bool send_draw_tables(Renderer* renderer, Scene* scene, Error* error) {
 
 struct Proxies {
     Array<u8> texels;
-    Map<u32, u32> offsets; // by texture
+    Map<uintptr_t, u32> offsets; // by the address of the texture
 };
 
 bool add_proxy(Proxies* proxies, const Model& model, const MaterialBindings& bindings, u32 slot, ProxyTexture* proxy) {
     const u32 texture = bindings.textures[slot];
     const TextureLevels levels = texture_levels_within(model, model.textures[texture], PROXY_SIDE);
     bool is_new;
-    u32* offset = map_find_or_insert(&proxies->offsets, texture, &is_new);
+    u32* offset = map_find_or_insert(&proxies->offsets, reinterpret_cast<uintptr_t>(&model.textures[texture]), &is_new);
     if (!offset) return false;
     if (is_new) *offset = u32(proxies->texels.count / sizeof(u32));
     const Sampler sampler = bindings.samplers[slot];
@@ -59,7 +62,6 @@ bool add_proxy(Proxies* proxies, const Model& model, const MaterialBindings& bin
 }
 
 bool send_materials(Renderer* renderer, Scene* scene, Error* error) {
-    const Model& model = *scene->pose->model;
     TraceScene* traced = &scene->traced;
     Scratch scratch;
     Proxies proxies = {};
@@ -71,12 +73,14 @@ bool send_materials(Renderer* renderer, Scene* scene, Error* error) {
     if (!materials.data) return fail_memory(error);
     for (usize i = 0; i < materials.count; i++) {
         const u32 index = scene->list.batches[i].material;
-        const Material& material = model.materials[index];
+        const SceneMaterial& source = scene->materials[index];
+        const Material& material = *source.values;
+        const Model& model = *source.gpu_model->model;
         traced->has_clearcoat |= (material.features & FEATURE_CLEARCOAT) != 0;
         materials[i].source = scene->buffers.materials.address + u64(index) * MATERIAL_STRIDE;
         for (u32 k = 0; k < PROXY_COUNT; k++) {
             if ((material.slots >> PROXY_SLOTS[k] & 1) &&
-                !add_proxy(&proxies, model, model.bindings[index], PROXY_SLOTS[k], &materials[i].textures[k]))
+                !add_proxy(&proxies, model, model.bindings[source.index], PROXY_SLOTS[k], &materials[i].textures[k]))
                 return fail_memory(error);
         }
     }
@@ -89,7 +93,7 @@ bool send_tree(Renderer* renderer, Scene* scene, Error* error) {
     Arena arena = {};
     defer { arena_release(&arena); };
     Bvh bvh;
-    if (!bvh_build(&bvh, &arena, *scene->pose, {}, renderer->pool, error)) return false;
+    if (!bvh_build(&bvh, &arena, scene->world, {}, renderer->pool, error)) return false;
     // Frames that are still running may read the old tree, so the new one gets memory of its own.
     gpu_buffer_release(&renderer->device, &traced->cells);
     const Bytes cells = slice_bytes(bvh.cells);
@@ -102,18 +106,20 @@ bool send_tree(Renderer* renderer, Scene* scene, Error* error) {
 
 bool trace_scene_update(Renderer* renderer, Scene* scene, Error* error) {
     TraceScene* traced = &scene->traced;
-    if (traced->geometry_version == scene->pose->geometry_version) return true;
+    if (traced->geometry_version == scene->world.geometry_version) return true;
     traced->has_tables =
         traced->has_tables || (send_draw_tables(renderer, scene, error) && send_materials(renderer, scene, error));
     const bool is_sent = traced->has_tables && send_tree(renderer, scene, error);
     if (!upload_flush(&renderer->uploader, is_sent ? error : nullptr) || !is_sent) return false;
-    traced->geometry_version = scene->pose->geometry_version;
+    traced->geometry_version = scene->world.geometry_version;
     return true;
 }
 
 void trace_scene_release(Device* device, TraceScene* traced) {
     gpu_buffer_release(device, &traced->cells);
     gpu_arena_release(device, &traced->table_memory, device->last_ticket);
+    traced->geometry_version = 0;
+    traced->has_tables = traced->has_clearcoat = false;
 }
 
 } // namespace vt

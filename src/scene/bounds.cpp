@@ -274,11 +274,9 @@ void pose_reach(const Pose& pose, Slice<const Vec3> directions, f32 slack, f32* 
 }
 
 Aabb pose_exact_bounds(const Pose& pose, Pool* pool) {
-    const Vec3 axes[] = {{-1, 0, 0}, {0, -1, 0}, {0, 0, -1}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
-    f32 reach[count_of(axes)];
-    pose_reach(pose, slice_of(axes), 0, reach, pool);
-    const Aabb box = {Vec3{} - Vec3{reach[0], reach[1], reach[2]}, {reach[3], reach[4], reach[5]}};
-    return aabb_is_empty(box) ? AABB_EMPTY : box;
+    f32 reach[count_of(BOX_DIRECTIONS)];
+    pose_reach(pose, slice_of(BOX_DIRECTIONS), 0, reach, pool);
+    return box_of_reach(reach);
 }
 
 u64 pose_triangle_count(const Pose& pose) {

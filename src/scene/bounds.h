@@ -15,6 +15,13 @@ Aabb pose_exact_bounds(const Pose& pose, Pool* pool);
 inline constexpr u32 MAX_REACH_DIRECTIONS = 16;
 void pose_reach(const Pose& pose, Slice<const Vec3> directions, f32 slack, f32* reach, Pool* pool);
 
+inline constexpr Vec3 BOX_DIRECTIONS[] = {{-1, 0, 0}, {0, -1, 0}, {0, 0, -1}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+
+inline Aabb box_of_reach(const f32 (&reach)[6]) {
+    const Aabb box = {Vec3{} - Vec3{reach[0], reach[1], reach[2]}, {reach[3], reach[4], reach[5]}};
+    return aabb_is_empty(box) ? AABB_EMPTY : box;
+}
+
 // Triangles as drawn: every visible placement counts.
 u64 pose_triangle_count(const Pose& pose);
 

@@ -1,8 +1,9 @@
-// Gathers a pose's triangles and instances, has bvh_split shape them into trees, and writes those as cells. The top
+// Gathers a world's triangles and instances, has bvh_split shape them into trees, and writes those as cells. The top
 // tree holds both kinds of item, so a scene with nothing worth sharing simply has no instances.
 #include "scene/bvh.h"
 
 #include "base/array.h"
+#include "base/map.h"
 #include "scene/bounds.h"
 #include "scene/bvh_split.h"
 
@@ -11,9 +12,19 @@ namespace {
 
 constexpr u64 MAX_ITEMS = 1u << 30; // keeps every cell's index in 32 bits
 
+struct MeshFacts {
+    const Actor* user; // any that has the mesh's model
+    u32 index;
+    u64 triangles;
+    u32 uses;
+    u32 tree; // into Builder::trees; 0 for a mesh that has none of its own
+};
+
 // Where a run of items comes from: one primitive, or one instance.
 struct Source {
-    u32 placement; // NONE in a mesh's own tree
+    const Actor* actor;
+    const MeshFacts* mesh;
+    u32 placement; // of the actor; NONE in a mesh's own tree
     u32 primitive; // NONE for an instance
     usize first_item;
     Vec3* posed; // in render space; null when the positions are the model's own
@@ -23,17 +34,16 @@ struct Tree {
     usize first_item;
     BvhShape shape;
     u32 root_cell;
+    const MeshFacts* mesh;
 };
 
 struct Builder {
-    const Pose& pose;
-    const Model& model;
+    const World& world;
     const BvhOptions& options;
     Pool* pool;
 
     Arena work;
-    u64* mesh_triangles;
-    u32* mesh_trees; // into `trees`; 0 for a mesh that has none of its own
+    Map<uintptr_t, MeshFacts*> meshes; // by model, then by mesh
     Array<Source> sources;
     Array<Tree> trees; // the top one first
     usize item_count;
@@ -41,62 +51,84 @@ struct Builder {
     BvhCell* cells;
 };
 
-u32 traced_triangles(const Builder& builder, u32 primitive) {
-    const Primitive& source = builder.model.primitives[primitive];
-    const bool included = builder.options.included.count == 0 || builder.options.included[primitive];
-    return included && source.topology == Topology::Triangles ? source.index_count / 3 : 0;
+u32 traced_triangles(const Actor& actor, u32 primitive) {
+    const Primitive& source = actor.pose->model->primitives[primitive];
+    return source.topology == Topology::Triangles ? source.index_count / 3 : 0;
 }
 
-bool is_traced(const Builder& builder, usize placement) {
-    return builder.mesh_triangles[builder.pose.placements[placement].mesh] > 0 &&
-           !transform_is_hidden(builder.pose.transforms[placement]);
+u32 world_placement(const Source& source) {
+    return source.placement == NONE ? NONE : source.actor->first_placement + source.placement;
 }
 
 // Rigid, and not so squashed that rays would lose their precision on the way into the mesh's space.
-bool can_share(const Pose& pose, usize index) {
+bool can_share(const Actor& actor, usize index) {
+    const Pose& pose = *actor.pose;
     const Placement& placement = pose.placements[index];
     if (placement.first_joint != NONE) return false;
     for (u32 i = 0; placement.first_weight != NONE && i < pose.model->meshes[placement.mesh].target_count; i++)
         if (pose.weights[placement.first_weight + i] != 0) return false;
-    const DAffine matrix = transform_to_daffine(pose.transforms[index]);
+    const DAffine matrix = transform_to_daffine(actor_transform(actor, index));
     const f64 volume = length(matrix.columns[0]) * length(matrix.columns[1]) * length(matrix.columns[2]);
     return fabs(daffine_determinant(matrix)) > 1e-3 * volume &&
            transform_is_finite(transform_from_daffine(daffine_inverse(matrix)));
 }
 
-bool choose_shared_meshes(Builder* builder) {
-    const Model& model = builder->model;
-    const Slice<const Placement> placements = builder->pose.placements;
-    builder->mesh_triangles = arena_push<u64>(&builder->work, model.meshes.count);
-    builder->mesh_trees = arena_push<u32>(&builder->work, model.meshes.count);
-    u32* uses = arena_push<u32>(&builder->work, model.meshes.count);
-    if (!builder->mesh_triangles || !builder->mesh_trees || !uses || !array_push(&builder->trees, {})) return false;
-
-    for (usize mesh = 0; mesh < model.meshes.count; mesh++) {
-        const Range range = model.meshes[mesh].primitives;
-        for (u32 i = 0; i < range.count; i++)
-            builder->mesh_triangles[mesh] += traced_triangles(*builder, range.first + i);
-    }
-    u64 drawn = 0;
-    for (usize i = 0; i < placements.count; i++)
-        if (is_traced(*builder, i)) drawn += builder->mesh_triangles[placements[i].mesh];
-    for (usize i = 0; drawn > builder->options.flatten_limit && i < placements.count; i++) {
-        const u32 mesh = placements[i].mesh;
-        if (!is_traced(*builder, i) || !can_share(builder->pose, i) || ++uses[mesh] != 2) continue;
-        builder->mesh_trees[mesh] = u32(builder->trees.count);
-        if (!array_push(&builder->trees, {})) return false;
+bool count_meshes(Builder* builder) {
+    for (const Actor* actor : builder->world.actors) {
+        const Model& model = *actor->pose->model;
+        MeshFacts** meshes = map_find_or_insert(&builder->meshes, reinterpret_cast<uintptr_t>(&model));
+        if (!meshes) return false;
+        if (*meshes) continue;
+        *meshes = arena_push<MeshFacts>(&builder->work, model.meshes.count);
+        if (!*meshes) return false;
+        for (u32 mesh = 0; mesh < model.meshes.count; mesh++) {
+            const Range range = model.meshes[mesh].primitives;
+            (*meshes)[mesh] = {actor, mesh};
+            for (u32 i = 0; i < range.count; i++)
+                (*meshes)[mesh].triangles += traced_triangles(*actor, range.first + i);
+        }
     }
     return true;
 }
 
-bool add_mesh_sources(Builder* builder, u32 mesh, u32 placement) {
-    const Range range = builder->model.meshes[mesh].primitives;
+// Calls visit(actor, placement, mesh) for those that rays can hit, until it returns false.
+template <typename Visit>
+bool each_placement(const Builder& builder, Visit visit) {
+    for (const Actor* actor : builder.world.actors) {
+        const Pose& pose = *actor->pose;
+        MeshFacts* meshes = *map_find(&builder.meshes, reinterpret_cast<uintptr_t>(pose.model));
+        for (u32 i = 0; i < pose.placements.count; i++) {
+            MeshFacts* mesh = &meshes[pose.placements[i].mesh];
+            if (mesh->triangles && !transform_is_hidden(actor_transform(*actor, i)) && !visit(*actor, i, mesh))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool choose_shared_meshes(Builder* builder) {
+    if (!count_meshes(builder) || !array_push(&builder->trees, {})) return false;
+    u64 drawn = 0;
+    const bool can_flatten = each_placement(*builder, [&](const Actor&, u32, const MeshFacts* mesh) {
+        return (drawn += mesh->triangles) <= builder->options.flatten_limit;
+    });
+    return can_flatten || each_placement(*builder, [&](const Actor& actor, u32 placement, MeshFacts* mesh) {
+               if (!can_share(actor, placement) || ++mesh->uses != 2) return true;
+               mesh->tree = u32(builder->trees.count);
+               return array_push(&builder->trees, {.mesh = mesh});
+           });
+}
+
+bool add_mesh_sources(Builder* builder, const Actor& actor, const MeshFacts* mesh, u32 placement) {
+    const Model& model = *actor.pose->model;
+    const Range range = model.meshes[mesh->index].primitives;
     for (u32 primitive = range.first; primitive < range.first + range.count; primitive++) {
-        const u32 triangles = traced_triangles(*builder, primitive);
+        const u32 triangles = traced_triangles(actor, primitive);
         if (triangles == 0) continue;
-        Source source = {placement, primitive, std::exchange(builder->item_count, builder->item_count + triangles)};
+        Source source = {&actor, mesh, placement, primitive,
+                         std::exchange(builder->item_count, builder->item_count + triangles)};
         if (placement != NONE) {
-            source.posed = arena_push_uninit<Vec3>(&builder->work, builder->model.primitives[primitive].vertex_count);
+            source.posed = arena_push_uninit<Vec3>(&builder->work, model.primitives[primitive].vertex_count);
             if (!source.posed) return false;
         }
         if (!array_push(&builder->sources, source)) return false;
@@ -104,28 +136,29 @@ bool add_mesh_sources(Builder* builder, u32 mesh, u32 placement) {
     return true;
 }
 
-// Stops early once there are too many items.
+// Adds no more placements once there are too many items.
 bool list_sources(Builder* builder) {
-    const Slice<const Placement> placements = builder->pose.placements;
-    for (u32 i = 0; i < placements.count && builder->item_count <= MAX_ITEMS; i++) {
-        if (!is_traced(*builder, i)) continue;
-        const bool shared = builder->mesh_trees[placements[i].mesh] != 0 && can_share(builder->pose, i);
-        if (shared ? !array_push(&builder->sources, {i, NONE, builder->item_count++})
-                   : !add_mesh_sources(builder, placements[i].mesh, i))
-            return false;
-    }
+    if (!each_placement(*builder, [&](const Actor& actor, u32 placement, const MeshFacts* mesh) {
+            if (builder->item_count > MAX_ITEMS) return true;
+            return mesh->tree != 0 && can_share(actor, placement)
+                       ? array_push(&builder->sources, {&actor, mesh, placement, NONE, builder->item_count++})
+                       : add_mesh_sources(builder, actor, mesh, placement);
+        }))
+        return false;
     builder->trees[0].shape.items.count = builder->item_count;
-    for (u32 mesh = 0; mesh < builder->model.meshes.count; mesh++) {
-        if (builder->mesh_trees[mesh] == 0) continue;
-        builder->trees[builder->mesh_trees[mesh]] = {builder->item_count, {{nullptr, builder->mesh_triangles[mesh]}}};
-        if (!add_mesh_sources(builder, mesh, NONE)) return false;
+    for (usize i = 1; i < builder->trees.count; i++) {
+        Tree& tree = builder->trees[i];
+        tree.first_item = builder->item_count;
+        tree.shape.items.count = tree.mesh->triangles;
+        if (!add_mesh_sources(builder, *tree.mesh->user, tree.mesh, NONE)) return false;
     }
     return true;
 }
 
-void read_corners(const Builder& builder, const Source& source, usize triangle, Vec3 (&corners)[3]) {
-    const Primitive& primitive = builder.model.primitives[source.primitive];
-    const u32* geometry = builder.model.geometry.data;
+void read_corners(const Source& source, usize triangle, Vec3 (&corners)[3]) {
+    const Model& model = *source.actor->pose->model;
+    const Primitive& primitive = model.primitives[source.primitive];
+    const u32* geometry = model.geometry.data;
     for (usize i = 0; i < 3; i++) {
         const usize vertex = geometry[primitive.indices + 3 * triangle + i];
         corners[i] =
@@ -133,20 +166,28 @@ void read_corners(const Builder& builder, const Source& source, usize triangle, 
     }
 }
 
+void pose_source(const Source& source) {
+    const Actor& actor = *source.actor;
+    pose_positions(*actor.pose, source.placement, source.primitive, source.posed);
+    const Transform move = transform_from_daffine(actor.to_render);
+    for (u32 i = 0; actor.is_moved && i < actor.pose->model->primitives[source.primitive].vertex_count; i++)
+        source.posed[i] = transform_point(move, source.posed[i]);
+}
+
 void make_items(const Builder& builder, u32 index) {
     const Source& source = builder.sources[index];
     BvhItem* items = builder.items + source.first_item;
     if (source.primitive == NONE) {
-        const Aabb& box = builder.pose.boxes[source.placement];
+        const Aabb box = actor_box(*source.actor, source.actor->pose->boxes[source.placement]);
         *items = {box.min, index, box.max, NONE};
         return;
     }
-    if (source.posed) pose_positions(builder.pose, source.placement, source.primitive, source.posed);
-    parallel_for(builder.pool, Priority::Normal, traced_triangles(builder, source.primitive), 16384,
+    if (source.posed) pose_source(source);
+    parallel_for(builder.pool, Priority::Normal, traced_triangles(*source.actor, source.primitive), 16384,
                  [&](usize begin, usize end) {
                      for (usize triangle = begin; triangle < end; triangle++) {
                          Vec3 c[3];
-                         read_corners(builder, source, triangle, c);
+                         read_corners(source, triangle, c);
                          // Clamping also removes NaN, from a skin whose joints overflow.
                          const Vec3 limit = vec3_splat(1e37f);
                          items[triangle] = {min(max(min(min(c[0], c[1]), c[2]), -limit), limit), index,
@@ -195,16 +236,16 @@ void write_leaf(const Builder& builder, const BvhItem& item, u32 first_child, u3
     const Source& source = builder.sources[item.source];
     BvhCell* cell = &builder.cells[first_child + place];
     if (item.triangle == NONE) {
-        const Tree& tree = builder.trees[builder.mesh_trees[builder.pose.placements[source.placement].mesh]];
-        builder.cells[first_child - 1].links[place] = {tree.root_cell, source.placement};
-        cell->instance =
-            transform_from_daffine(daffine_inverse(transform_to_daffine(builder.pose.transforms[source.placement])));
+        const Tree& tree = builder.trees[source.mesh->tree];
+        builder.cells[first_child - 1].links[place] = {tree.root_cell, world_placement(source)};
+        cell->instance = transform_from_daffine(
+            daffine_inverse(transform_to_daffine(actor_transform(*source.actor, source.placement))));
         return;
     }
     Vec3 c[3];
-    read_corners(builder, source, item.triangle, c);
+    read_corners(source, item.triangle, c);
     cell->triangle = {{c[0].x, c[1].x, c[2].x}, {c[0].y, c[1].y, c[2].y}, {c[0].z, c[1].z, c[2].z},
-                      source.placement,         source.primitive,         item.triangle};
+                      world_placement(source),  source.primitive,         item.triangle};
 }
 
 struct Subtree {
@@ -264,11 +305,11 @@ bool write_trees(Builder* builder, Bvh* bvh, Arena* arena) {
 
 } // namespace
 
-bool bvh_build(Bvh* bvh, Arena* arena, const Pose& pose, const BvhOptions& options, Pool* pool, Error* error) {
-    VT_ASSERT(options.included.count == 0 || options.included.count == pose.model->primitives.count);
-    Builder builder = {pose, *pose.model, options, pool};
+bool bvh_build(Bvh* bvh, Arena* arena, const World& world, const BvhOptions& options, Pool* pool, Error* error) {
+    Builder builder = {world, options, pool};
     defer {
         arena_release(&builder.work);
+        map_free(&builder.meshes);
         array_free(&builder.sources);
         array_free(&builder.trees);
     };

@@ -1,7 +1,7 @@
-// A tree over a pose's triangles, for tracing rays in render space. shaders/shared/bvh.h has the layout.
+// A tree over a world's triangles, for tracing rays in render space. shaders/shared/bvh.h has the layout.
 #pragma once
 
-#include "scene/pose.h"
+#include "scene/world.h"
 #include "shared/bvh.h"
 
 namespace vt {
@@ -20,15 +20,14 @@ struct Bvh {
 };
 
 struct BvhOptions {
-    // For each of Model::primitives, whether rays can hit it; empty means all. Points and lines are never hit.
-    Slice<const bool> included;
     // Up to this many triangles as drawn, all are stored in render space, which is the quickest to trace. Beyond it,
     // the rigid placements of a mesh share one tree.
     u64 flatten_limit = 1'000'000;
 };
 
-// The cells live in `arena`, and are the same on any number of threads. They hold until Pose::geometry_version changes.
-[[nodiscard]] bool bvh_build(Bvh* bvh, Arena* arena, const Pose& pose, const BvhOptions& options, Pool* pool,
+// The cells live in `arena`, and are the same on any number of threads. They hold until World::geometry_version
+// changes.
+[[nodiscard]] bool bvh_build(Bvh* bvh, Arena* arena, const World& world, const BvhOptions& options, Pool* pool,
                              Error* error);
 
 // The nearest hit, from either side, with t in (t_min, t_max); t_min is not negative, and the direction need not be a

@@ -74,9 +74,9 @@ Framer framer_make(const Framing& framing) {
     return framer;
 }
 
-void framer_add(Framer* framer, const Pose& pose, Pool* pool) {
+void framer_add(Framer* framer, const Actor& actor, Pool* pool) {
     f32 reach[OUTLINE_DIRECTIONS];
-    pose_reach(pose, slice_of(framer->directions), FRAME_SLACK, reach, pool);
+    actor_reach(actor, slice_of(framer->directions), FRAME_SLACK, reach, pool);
     for (u32 i = 0; i < OUTLINE_DIRECTIONS; i++) framer->reach[i] = max(reach[i], framer->reach[i]);
 }
 
@@ -186,26 +186,19 @@ View view_from_camera(const PosedCamera& posed) {
     return view;
 }
 
-View view_frame(const Pose& pose, const Framing& framing, Pool* pool) {
+View view_frame(const World& world, const Framing& framing, Pool* pool) {
     Framer framer = framer_make(framing);
-    framer_add(&framer, pose, pool);
-    return framer_finish(framer, pose.origin);
+    for (const Actor* actor : world.actors) framer_add(&framer, *actor, pool);
+    return framer_finish(framer, world.origin);
 }
 
-View view_frame_animation(Pose* pose, u32 animation, const Framing& framing, Pool* pool) {
-    const PoseMoment moment = pose_moment(*pose);
-    const TimeRange range = animation_range(*pose->model, animation);
+View view_frame_animation(const World& world, const Framing& framing, Pool* pool) {
     const u32 samples =
-        u32(clamp<u64>(ANIMATION_SAMPLE_BUDGET / (pose_triangle_count(*pose) + 1), 6, ANIMATION_SAMPLES));
+        u32(clamp<u64>(ANIMATION_SAMPLE_BUDGET / (world_triangle_count(world) + 1), 6, ANIMATION_SAMPLES));
     Framer framer = framer_make(framing);
-    u64 framed_version = 0;
-    for (u32 sample = 0; sample < samples; sample++) {
-        pose_animate(pose, animation, lerp(range.start, range.end, f32(sample) / f32(samples - 1)), pool);
-        if (std::exchange(framed_version, pose->geometry_version) != pose->geometry_version)
-            framer_add(&framer, *pose, pool);
-    }
-    pose_animate(pose, moment.animation, moment.time, pool);
-    return framer_finish(framer, pose->origin);
+    for (const Actor* actor : world.actors)
+        pose_sweep(actor->pose, samples, pool, [&] { framer_add(&framer, *actor, pool); });
+    return framer_finish(framer, world.origin);
 }
 
 Vec2 view_half_size(const View& view, f32 aspect) {

@@ -1,7 +1,7 @@
 // Where a picture is taken from, and the matrices that take it. Angles are in radians.
 #pragma once
 
-#include "scene/pose.h"
+#include "scene/world.h"
 
 namespace vt {
 
@@ -16,7 +16,7 @@ struct Lens {
 
 // The view looks along -back. The axes are orthonormal and right-handed.
 struct View {
-    DVec3 eye; // in the file's space
+    DVec3 eye; // in the world's space
     DVec3 right;
     DVec3 up;
     DVec3 back;
@@ -41,11 +41,11 @@ struct Framing {
 };
 
 // The closest view from that direction that shows all the posed vertices, centred, with a small margin.
-View view_frame(const Pose& pose, const Framing& framing, Pool* pool);
+View view_frame(const World& world, const Framing& framing, Pool* pool);
 
-// Likewise for all that the pose goes through during an animation. The pose is left as it was found, but for its
-// versions.
-View view_frame_animation(Pose* pose, u32 animation, const Framing& framing, Pool* pool);
+// Likewise for all that each pose goes through during its present animation. The poses are left as they were found, but
+// for their versions.
+View view_frame_animation(const World& world, const Framing& framing, Pool* pool);
 
 // Half the picture's width and height: at a depth of one, or at any depth for an orthographic view.
 Vec2 view_half_size(const View& view, f32 aspect);

@@ -105,4 +105,18 @@ struct TimeRange {
 // For ANIMATION_ALL, the range that holds every animation's; for ANIMATION_NONE, zeros.
 TimeRange animation_range(const Model& model, u32 animation);
 
+// Calls `visit()` for each distinct pose among so many, at least two, through the present animation, and then goes
+// back.
+template <typename Visit>
+void pose_sweep(Pose* pose, u32 samples, Pool* pool, Visit visit) {
+    const PoseMoment now = pose_moment(*pose);
+    const TimeRange range = animation_range(*pose->model, now.animation);
+    u64 visited = 0;
+    for (u32 i = 0; i < samples; i++) {
+        pose_animate(pose, now.animation, lerp(range.start, range.end, f32(i) / f32(samples - 1)), pool);
+        if (std::exchange(visited, pose->geometry_version) != pose->geometry_version) visit();
+    }
+    pose_animate(pose, now.animation, now.time, pool);
+}
+
 } // namespace vt

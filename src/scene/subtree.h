@@ -1,11 +1,12 @@
 // Which placements belong to a node and those below it.
 #pragma once
 
-#include "scene/pose.h"
+#include "scene/world.h"
 
 namespace vt {
 
-// A bit for each placement. The slice is null when memory runs out.
-Slice<u32> subtree_placements(Arena* arena, const Pose& pose, u32 node);
+// A bit for each of the world's placements; NONE stands for all of the actor's nodes. The slice is null when memory
+// runs out.
+Slice<u32> subtree_placements(Arena* arena, const World& world, const Actor& actor, u32 node);
 
 } // namespace vt

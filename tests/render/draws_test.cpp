@@ -33,7 +33,9 @@ struct Draws : testing::Test {
         DrawList list;
         if (!pose && asset_load({.path = path.c_str()}, &asset, &error))
             pose = pose_create(&arena, asset.model, 0, nullptr, &error);
-        if (!pose || !draws_build(&arena, *pose, variant, &list, &error)) throw std::runtime_error(error.message);
+        if (!pose) throw std::runtime_error(error.message);
+        const DrawSource source = {pose, variant, pose->materials};
+        if (!draws_build(&arena, {&source, 1}, &list, &error)) throw std::runtime_error(error.message);
 
         std::set<std::pair<u32, u32>> drawn;
         u32 next = 0;

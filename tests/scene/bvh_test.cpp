@@ -53,7 +53,7 @@ std::vector<Vec3> triangle_soup(Dice* dice, u32 count, f32 size) {
 
 Bvh build(SceneBuilder* b, const Pose& pose, const BvhOptions& options, Pool* pool = nullptr) {
     Bvh bvh = {};
-    EXPECT_TRUE(bvh_build(&bvh, &b->arena, pose, options, pool, nullptr));
+    EXPECT_TRUE(bvh_build(&bvh, &b->arena, Alone(pose), options, pool, nullptr));
     return bvh;
 }
 
@@ -95,7 +95,7 @@ TEST(Bvh, FindsWhatTestingEveryTriangleFinds) {
         build_jumble(&b, scale);
         const Pose& pose = *b.pose();
         const std::vector<Triangle> triangles = all_triangles(pose);
-        const Bvh trees[] = {build(&b, pose, {{}, ALWAYS_FLATTEN}), build(&b, pose, {{}, NEVER_FLATTEN})};
+        const Bvh trees[] = {build(&b, pose, {ALWAYS_FLATTEN}), build(&b, pose, {NEVER_FLATTEN})};
         EXPECT_TRUE(!trees[0].instanced && trees[1].instanced);
         Dice dice;
         u32 hits = 0;
@@ -141,7 +141,7 @@ TEST(Bvh, LetsNoRayOutThroughAnEdgeOrACorner) {
     b.node(NONE, 0, {70, 3, -20}, dice.rotation());
     const Pose& pose = *b.pose();
     for (u64 limit : {ALWAYS_FLATTEN, NEVER_FLATTEN}) {
-        const Bvh bvh = build(&b, pose, {{}, limit});
+        const Bvh bvh = build(&b, pose, {limit});
         u32 leaks = 0;
         for (const Triangle& triangle : all_triangles(pose)) {
             for (f32 share : {0.0f, 0.5f, dice.between(0, 1)}) {
@@ -163,7 +163,7 @@ TEST(Bvh, IsTheSameOnAnyNumberOfThreads) {
     b.node(NONE, b.mesh(triangle_soup(&dice, 40'000, 0.02f)));
     const Pose& pose = *b.pose();
     TestPool pool(5);
-    const Bvh alone = build(&b, pose, {{}, NEVER_FLATTEN}), together = build(&b, pose, {{}, NEVER_FLATTEN}, pool);
+    const Bvh alone = build(&b, pose, {NEVER_FLATTEN}), together = build(&b, pose, {NEVER_FLATTEN}, pool);
     ASSERT_EQ(alone.cells.count, together.cells.count);
     EXPECT_EQ(memcmp(alone.cells.data, together.cells.data, slice_bytes(alone.cells).count), 0);
 }
@@ -176,23 +176,28 @@ TEST(Bvh, StaysShallowOverNestedScalesAndCoincidentTriangles) {
     for (u32 i = 0; i < 3000; i++) corners.insert(corners.end(), {{-1, 0, 0}, {0, -1, 0}, {0, 0, -1}});
     const u32 mesh = b.mesh(corners);
     for (f32 size = 1e-18f; size <= 1; size *= 1.3f) b.node(NONE, mesh, {}, QUAT_IDENTITY, vec3_splat(size));
-    const Bvh bvh = build(&b, *b.pose(), {{}, NEVER_FLATTEN});
+    const Bvh bvh = build(&b, *b.pose(), {NEVER_FLATTEN});
     EXPECT_LE(depth_below(bvh, 0), BVH_MAX_DEPTH);
     EXPECT_GT(depth_below(bvh, 0), 24u);
     EXPECT_NEAR(bvh_trace(bvh, {{1, 1, 1}, {1, 1, 1}}, 0, INFINITY).t, 0, 0.05);
 }
 
-TEST(Bvh, HoldsOnlyTheChosenPrimitives) {
+TEST(Bvh, HoldsEveryActorWhereItStands) {
     SceneBuilder b;
     b.node(NONE, b.mesh({{-1, -1, 1}, {3, -1, 1}, {-1, 3, 1}}));
-    b.primitive({{-1, -1, 2}, {3, -1, 2}, {-1, 3, 2}});
-    const Pose& pose = *b.pose();
-    const Line ray = {{0, 1, 0}, {0, 0, 2}};
-    const bool second[] = {false, true}, neither[] = {false, false};
-    EXPECT_EQ(bvh_trace(build(&b, pose, {}), ray, 0, 9).primitive, 0u);
-    const BvhHit hit = bvh_trace(build(&b, pose, {slice_of(second)}), ray, 0, 9);
-    expect_near({hit.t, hit.barycentrics.x, hit.barycentrics.y}, {1, 0.25f, 0.5f});
-    EXPECT_EQ(bvh_trace(build(&b, pose, {slice_of(neither)}), ray, 0, 9).placement, NONE);
+    Pose* pose = b.pose();
+    for (const u64 limit : {ALWAYS_FLATTEN, NEVER_FLATTEN}) {
+        Alone world(*pose);
+        Actor second;
+        ASSERT_TRUE(world_add(&world, &second, pose, daffine_from_trs({10, 0, 0}, QUAT_IDENTITY, vec3_splat(2))));
+        Bvh bvh;
+        ASSERT_TRUE(world_update(&world) && bvh_build(&bvh, &b.arena, world, {limit}, nullptr, nullptr));
+        EXPECT_EQ(bvh.instanced, limit == NEVER_FLATTEN);
+        EXPECT_EQ(bvh_trace(bvh, {{0, 1, 0}, {0, 0, 2}}, 0, 9).placement, 0u);
+        const BvhHit hit = bvh_trace(bvh, {{10, 2, 0}, {0, 0, 2}}, 0, 9);
+        EXPECT_EQ(hit.placement, 1u);
+        expect_near({hit.t, hit.barycentrics.x, hit.barycentrics.y}, {1, 0.25f, 0.5f});
+    }
 }
 
 } // namespace

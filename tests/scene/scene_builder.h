@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scene/bounds.h"
+#include "scene/world.h"
 
 #include <gtest/gtest.h>
 
@@ -228,5 +229,16 @@ inline std::vector<Vec3> drawn_vertices(const Pose& pose) {
     }
     return drawn;
 }
+
+// A world that holds one pose where its file puts it.
+struct Alone : World {
+    Actor actor;
+
+    explicit Alone(const Pose& pose) : World{} {
+        EXPECT_TRUE(world_add(this, &actor, const_cast<Pose*>(&pose), DAFFINE_IDENTITY) && world_update(this));
+    }
+    Alone(const Alone&) = delete;
+    ~Alone() { world_free(this); }
+};
 
 } // namespace vt

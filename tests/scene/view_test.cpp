@@ -84,7 +84,7 @@ TEST(Framing, IsTightAndCentredAtAnyScaleAndPlace) {
             const Pose& pose = *b.pose();
             const Framing framing = {dice.between(-4, 4), dice.between(-1.5f, 1.5f), FOV, dice.between(0.5f, 2),
                                      trial % 4 == 0};
-            const Aabb screen = on_screen(pose, view_frame(pose, framing, nullptr), framing.aspect);
+            const Aabb screen = on_screen(pose, view_frame(Alone(pose), framing, nullptr), framing.aspect);
             expect_in_view(screen);
             EXPECT_NEAR(max(screen.max.x, screen.max.y), 0.9f, 0.002f);
             EXPECT_NEAR(aabb_center(screen).x, 0, 0.05f);
@@ -98,9 +98,9 @@ TEST(Framing, LooksFromTheFrontAndTurnsTowardsX) {
     b.node(NONE, b.box_mesh({{-1, -1, -1}, {1, 1, 1}}));
     const Pose& pose = *b.pose();
     const f32 distance = 1 + 1 / 0.9f;
-    expect_near(to_vec3(view_frame(pose, {0, 0, radians(90), 1}, nullptr).eye), {0, 0, distance});
-    expect_near(to_vec3(view_frame(pose, {PI / 2, 0, radians(90), 1}, nullptr).eye), {distance, 0, 0});
-    expect_near(to_vec3(view_frame(pose, {0, PI / 2, radians(90), 1}, nullptr).eye), {0, distance, 0});
+    expect_near(to_vec3(view_frame(Alone(pose), {0, 0, radians(90), 1}, nullptr).eye), {0, 0, distance});
+    expect_near(to_vec3(view_frame(Alone(pose), {PI / 2, 0, radians(90), 1}, nullptr).eye), {distance, 0, 0});
+    expect_near(to_vec3(view_frame(Alone(pose), {0, PI / 2, radians(90), 1}, nullptr).eye), {0, distance, 0});
 }
 
 TEST(Framing, CopesWithPointsNeedlesSheetsAndNothing) {
@@ -112,7 +112,7 @@ TEST(Framing, CopesWithPointsNeedlesSheetsAndNothing) {
             SceneBuilder b;
             if (!shape.empty()) b.node(NONE, b.mesh(shape));
             const Pose& pose = *b.pose();
-            const View view = view_frame(pose, framing, nullptr);
+            const View view = view_frame(Alone(pose), framing, nullptr);
             expect_in_view(on_screen(pose, view, 1));
             const ViewMatrices m = view_matrices(view, 1, pose.origin, pose.bounds);
             for (const Vec4& column : (m.view_projection * m.inverse_view_projection).columns)
@@ -128,7 +128,7 @@ TEST(Framing, OfAnAnimationHoldsEveryMomentAndLeavesThePose) {
     b.channel(Property::Translation, 0, {0, 1, 2}, {0, 0, 0, 0, 6, 0, 10, 0, 3});
     Pose* pose = b.pose();
     pose_animate(pose, 0, 0.5f, nullptr);
-    const View view = view_frame_animation(pose, 0, {0.4f, 0.3f, FOV, 1.5f}, nullptr);
+    const View view = view_frame_animation(Alone(*pose), {0.4f, 0.3f, FOV, 1.5f}, nullptr);
     EXPECT_EQ(pose->transforms[0].y.w, 3);
     Aabb swept = AABB_EMPTY;
     for (u32 i = 0; i <= 100; i++) {
@@ -160,7 +160,7 @@ TEST(Cascades, AModelInViewGetsOneMapWhereverTheCameraIs) {
     request.receiver = &ground;
     const Cascade first = cascades_fit(request).cascades[0];
     for (u32 i = 0; i < 30; i++) {
-        request.view = view_frame(pose, {f32(i), 0.04f * f32(i), FOV, 16.0f / 9, i % 5 == 0}, nullptr);
+        request.view = view_frame(Alone(pose), {f32(i), 0.04f * f32(i), FOV, 16.0f / 9, i % 5 == 0}, nullptr);
         const Cascades fit = cascades_fit(request);
         ASSERT_EQ(fit.count, 1u);
         EXPECT_EQ(memcmp(&fit.cascades[0], &first, sizeof(first)), 0);
