@@ -405,8 +405,29 @@ VT_API vt_state vt_capture_state(vt_context* context, vt_capture capture);
 VT_API vt_result vt_capture_wait(vt_context* context, vt_capture capture, vt_pixels* pixels, vt_error* error);
 VT_API void vt_capture_release(vt_context* context, vt_capture capture);
 
-/* Shows the last picture in the target's window, at the display's next refresh. */
+/* Shows the last picture in the target's window. A window with no area is skipped. */
 VT_API vt_result vt_target_present(vt_context* context, vt_target target, vt_error* error);
+
+typedef enum vt_present_mode {
+    VT_PRESENT_VSYNC = 0,    /* every picture is shown, each at a refresh; the default, and every window has it */
+    VT_PRESENT_MAILBOX = 1,  /* the newest is shown at each refresh, and presenting does not wait */
+    VT_PRESENT_IMMEDIATE = 2 /* at once, so it may tear */
+} vt_present_mode;
+
+/* Holds from the next vt_target_present. Fails with VT_ERROR_UNSUPPORTED for a mode that the window lacks. */
+VT_API vt_result vt_target_set_present_mode(vt_context* context, vt_target target, vt_present_mode mode,
+                                            vt_error* error);
+
+typedef struct vt_target_info {
+    uint32_t struct_size;
+    uint32_t width; /* of the picture */
+    uint32_t height;
+    bool has_picture; /* something has been drawn at this size */
+    vt_present_mode present_mode;
+    uint32_t present_modes; /* bit 1 << mode for each that the window has; 0 without a window */
+} vt_target_info;
+
+VT_API vt_result vt_target_describe(vt_context* context, vt_target target, vt_target_info* info, vt_error* error);
 
 /* ---- Drawing ----------------------------------------------------------------------------------------------------- */
 
