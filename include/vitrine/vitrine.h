@@ -536,6 +536,24 @@ typedef struct vt_frame_stats {
 /* Waits for the context's last frame and gives its times. */
 VT_API vt_result vt_context_stats(vt_context* context, vt_frame_stats* stats, vt_error* error);
 
+/* ---- Reloading the built-in shaders, for work on Vitrine itself -------------------------------------------------- */
+
+/* Returns at once, and recompiles in the background those shaders of `folder`, the shaders/ of a source tree, whose
+ * source or includes differ from what the context draws with. It runs $GLSLC, else glslc. A call during a reload asks
+ * for another after it. */
+VT_API vt_result vt_shaders_reload(vt_context* context, const char* folder, vt_error* error);
+
+typedef struct vt_shaders_status {
+    uint32_t struct_size;
+    bool is_working;  /* poll again later */
+    uint32_t changed; /* the shaders that this call swapped in; if there are any, draw again */
+} vt_shaders_status;
+
+/* Does not wait for the compiler. Once it has finished, one call swaps the new shaders in, or fails and leaves all the
+ * old ones: with VT_ERROR_FORMAT and the compiler's "FILE:LINE: error: cause", or with VT_ERROR_UNSUPPORTED for a
+ * change that needs a rebuild, as any under shared/ does. Other calls report no work and no change. */
+VT_API vt_result vt_shaders_poll(vt_context* context, vt_shaders_status* status, vt_error* error);
+
 #ifdef __cplusplus
 }
 #endif
