@@ -202,6 +202,9 @@ typedef enum vt_list {
     VT_LIST_NOTES = 12       /* nothing is wrong, but something was ignored */
 } vt_list;
 
+/* Where an index names nothing. */
+#define VT_NO_INDEX UINT32_MAX
+
 /* 0 for a model that failed. */
 VT_API uint32_t vt_model_count(vt_context* context, vt_model model, vt_list list);
 
