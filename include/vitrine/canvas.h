@@ -125,7 +125,7 @@ VT_API void vt_canvas_rect(vt_context* context, vt_canvas canvas, vt_rect rect, 
 VT_API void vt_canvas_line(vt_context* context, vt_canvas canvas, vt_point from, vt_point to, float width,
                            uint32_t color);
 
-/* Filled and anti-aliased. It must be convex, and may wind either way. */
+/* Filled and anti-aliased. It may be concave and wind either way, but should not cross itself. */
 VT_API void vt_canvas_polygon(vt_context* context, vt_canvas canvas, const vt_point* points, uint32_t count,
                               uint32_t color);
 
@@ -138,7 +138,8 @@ typedef struct vt_image_style {
     bool opaque;    /* ignore the texture's alpha */
 } vt_image_style;
 
-/* Stretches the texture over `rect`. On whole pixels and at its own size, it is copied exactly. */
+/* Stretches the texture over `rect`, which is rounded to whole pixels unless it is rotated. At its own size, the
+ * texture is copied exactly. */
 VT_API void vt_canvas_image(vt_context* context, vt_canvas canvas, vt_rect rect, vt_texture texture,
                             const vt_image_style* style);
 

@@ -9,6 +9,8 @@
 
 namespace vt {
 
+struct Canvas;
+
 struct InstanceEntry {
     Scene* scene;
     SceneInstance* instance;
@@ -32,6 +34,8 @@ struct vt_context {
     vt::Handles<vt::Scene*> scenes;
     vt::Handles<vt::InstanceEntry> instances;
     vt::Handles<vt::Target*> targets;
+    vt::Handles<vt::GpuTexture*> textures;
+    vt::Handles<vt::Canvas*> canvases;
     vt::Handles<vt::Capture*> captures;
     vt::Array<vt::Capture*> spare_captures; // released, but with their memory and commands
 };

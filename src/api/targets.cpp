@@ -81,3 +81,25 @@ vt_result vt_target_present(vt_context* context, vt_target handle, vt_error* out
         return device_check_findings(*device, error);
     });
 }
+
+vt_result vt_target_set_present_mode(vt_context* context, vt_target handle, vt_present_mode mode, vt_error* out) {
+    static_assert(u32(PresentMode::Mailbox) == VT_PRESENT_MAILBOX &&
+                  u32(PresentMode::Immediate) == VT_PRESENT_IMMEDIATE);
+    return guarded(context, out, [&](Error* error) {
+        Target** target = find(context->targets, handle.id, "target", error);
+        return target && require((*target)->window.surface, "the target has no window", error) &&
+               require(u32(mode) < u32(PresentMode::Count), "there is no such presentation mode", error) &&
+               swapchain_set_mode(&(*target)->window, PresentMode(mode), error);
+    });
+}
+
+vt_result vt_target_describe(vt_context* context, vt_target handle, vt_target_info* info, vt_error* out) {
+    return guarded(context, out, [&](Error* error) {
+        Target** found = find(context->targets, handle.id, "target", error);
+        if (!found) return false;
+        const Target& target = **found;
+        return write_struct<vt_target_info>({0, target.width, target.height, target.has_picture,
+                                             vt_present_mode(target.window.mode), target.window.modes},
+                                            info, error);
+    });
+}

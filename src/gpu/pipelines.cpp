@@ -54,11 +54,16 @@ VkResult create_graphics(const Pipelines& pipelines, const PipelineKey& key, con
                                                          .depthTestEnable = key.has_depth,
                                                          .depthWriteEnable = recipe.writes_depth,
                                                          .depthCompareOp = recipe.depth_test};
-    const VkPipelineColorBlendAttachmentState overwrite = {.colorWriteMask = 0xf};
+    const VkPipelineColorBlendAttachmentState over = {.blendEnable = recipe.blends,
+                                                      .srcColorBlendFactor = VK_BLEND_FACTOR_ONE,
+                                                      .dstColorBlendFactor = VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA,
+                                                      .srcAlphaBlendFactor = VK_BLEND_FACTOR_ONE,
+                                                      .dstAlphaBlendFactor = VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA,
+                                                      .colorWriteMask = 0xf};
     const VkPipelineColorBlendStateCreateInfo blend = {.sType =
                                                            VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
                                                        .attachmentCount = color_count,
-                                                       .pAttachments = &overwrite};
+                                                       .pAttachments = &over};
     constexpr VkDynamicState DYNAMIC[] = {VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR,
                                           VK_DYNAMIC_STATE_CULL_MODE, VK_DYNAMIC_STATE_FRONT_FACE};
     const VkPipelineDynamicStateCreateInfo dynamic = {VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, nullptr, 0,

@@ -22,6 +22,7 @@ struct PipelineRecipe {
     bool writes_depth;
     bool clamps_depth;
     bool biases_depth; // up by more than rounding, so that a decal passes on the surface that it lies on
+    bool blends;       // a premultiplied colour over what is there
 };
 
 struct PipelineKey {

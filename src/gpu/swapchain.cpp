@@ -4,6 +4,9 @@ namespace vt {
 namespace {
 
 constexpr const char* ACTION = "show the picture";
+constexpr VkPresentModeKHR MODES[] = {VK_PRESENT_MODE_FIFO_KHR, VK_PRESENT_MODE_MAILBOX_KHR,
+                                      VK_PRESENT_MODE_IMMEDIATE_KHR};
+constexpr const char* MODE_NAMES[] = {"vsync", "mailbox", "immediate"};
 
 bool create_semaphore(Device* device, VkSemaphore* semaphore, Error* error) {
     const VkSemaphoreCreateInfo info = {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO};
@@ -32,6 +35,19 @@ bool choose_format(Device* device, VkSurfaceKHR surface, VkSurfaceFormatKHR* cho
         }
     }
     return fail(error, ErrorCode::NoDevice, "the window offers no 8-bit or 10-bit sRGB format");
+}
+
+bool find_modes(Device* device, Swapchain* swapchain, Error* error) {
+    VkPresentModeKHR offered[16];
+    u32 count = count_of(offered);
+    if (!vulkan_check(device->vk.GetPhysicalDeviceSurfacePresentModesKHR(device->adapter->handle, swapchain->surface,
+                                                                         &count, offered),
+                      ACTION, error))
+        return false;
+    for (u32 i = 0; i < count; i++) {
+        for (u32 mode = 0; mode < count_of(MODES); mode++) swapchain->modes |= u32(offered[i] == MODES[mode]) << mode;
+    }
+    return true;
 }
 
 bool rebuild(Device* device, Swapchain* swapchain, Error* error) {
@@ -64,7 +80,7 @@ bool rebuild(Device* device, Swapchain* swapchain, Error* error) {
         .imageUsage = VK_IMAGE_USAGE_TRANSFER_DST_BIT,
         .preTransform = limits.currentTransform,
         .compositeAlpha = VkCompositeAlphaFlagBitsKHR(1u << lowest_bit(limits.supportedCompositeAlpha)),
-        .presentMode = VK_PRESENT_MODE_FIFO_KHR,
+        .presentMode = MODES[u32(swapchain->mode)],
         .clipped = VK_TRUE};
     VkSwapchainKHR handle;
     if (!vulkan_check(vk.CreateSwapchainKHR(device->handle, &info, nullptr, &handle), ACTION, error)) return false;
@@ -95,7 +111,7 @@ void record_copy(const Device& device, VkCommandBuffer commands, const Image& pi
 
 // A window that has changed under us is no failure: the swapchain is marked to be made again.
 bool check_present(Swapchain* swapchain, VkResult result, Error* error) {
-    swapchain->is_stale |= result == VK_ERROR_OUT_OF_DATE_KHR || result == VK_SUBOPTIMAL_KHR;
+    swapchain->is_stale |= result != VK_SUCCESS;
     return result == VK_ERROR_OUT_OF_DATE_KHR || vulkan_check(result, ACTION, error);
 }
 
@@ -131,6 +147,14 @@ bool swapchain_create(Device* device, Swapchain* swapchain, VkSurfaceKHR surface
     for (VkSemaphore& semaphore : swapchain->acquired) {
         if (!create_semaphore(device, &semaphore, error)) return false;
     }
+    return find_modes(device, swapchain, error);
+}
+
+bool swapchain_set_mode(Swapchain* swapchain, PresentMode mode, Error* error) {
+    if (!(swapchain->modes >> u32(mode) & 1))
+        return fail(error, ErrorCode::Unsupported, "the window has no %s presentation", MODE_NAMES[u32(mode)]);
+    swapchain->is_stale |= mode != swapchain->mode;
+    swapchain->mode = mode;
     return true;
 }
 

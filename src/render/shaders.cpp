@@ -129,6 +129,12 @@ constexpr u32 SILHOUETTE_COMP[] = {
 constexpr u32 WIRES_COMP[] = {
 #include "spirv/wires.comp.inc"
 };
+constexpr u32 PAINT_VERT[] = {
+#include "spirv/paint.vert.inc"
+};
+constexpr u32 PAINT_FRAG[] = {
+#include "spirv/paint.frag.inc"
+};
 
 struct Row {
     Program program;
@@ -168,6 +174,12 @@ constexpr PipelineRecipe nearest(Spirv vertex, Spirv fragment, VkFormat color) {
 
 constexpr PipelineRecipe tested(Spirv vertex, Spirv fragment, VkFormat color, VkCompareOp test) {
     return {{}, vertex, fragment, color, test};
+}
+
+constexpr Row painting(Program program, VkFormat color, bool blends) {
+    return {program,
+            {.vertex = slice_of(PAINT_VERT), .fragment = slice_of(PAINT_FRAG), .color = color, .blends = blends},
+            {~0u}};
 }
 
 constexpr VkFormat NO_COLOR = VK_FORMAT_UNDEFINED;
@@ -225,6 +237,9 @@ constexpr Row ROWS[] = {
     compute(Program::Meter, slice_of(METER_COMP), COMPOSITING),
     compute(Program::Resolve, slice_of(RESOLVE_COMP),
             ~(OPTION_LIGHTS | OPTION_LIGHT_GRID | OPTION_INSTANCED | OPTION_PYRAMID)),
+    painting(Program::Paint, PICTURE_FORMAT, false),
+    painting(Program::PaintOver, PICTURE_FORMAT, true),
+    painting(Program::PaintLayer, HDR_FORMAT, true),
 };
 
 struct Recipes {
@@ -286,7 +301,8 @@ PipelineKey program_key(Program program, Variant variant) {
             {variant.features, variant.slots, variant.vertex, variant.options},
             topology,
             variant.options & OPTION_MULTISAMPLED ? 4u : 1u,
-            program != Program::ShadowTexels && !(variant.options & OPTION_COMPUTED_SAMPLES)};
+            program != Program::ShadowTexels && program < Program::Paint &&
+                !(variant.options & OPTION_COMPUTED_SAMPLES)};
 }
 
 bool program_is_compute(Program program) { return ROWS[u32(program)].recipe.compute.count != 0; }

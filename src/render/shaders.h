@@ -7,6 +7,7 @@
 
 namespace vt {
 
+inline constexpr VkFormat PICTURE_FORMAT = VK_FORMAT_R8G8B8A8_UNORM;
 inline constexpr VkFormat ID_FORMAT = VK_FORMAT_R16G16B16A16_UNORM;
 inline constexpr VkFormat HDR_FORMAT = VK_FORMAT_R16G16B16A16_SFLOAT;
 inline constexpr VkFormat SHADOW_TEXEL_FORMAT = VK_FORMAT_R32_UINT;
@@ -57,6 +58,9 @@ enum class Program : u32 {
     Refract,
     Meter,
     Resolve,
+    Paint, // this and the rest are the 2D layer's, and take PAINT_ bits as their features
+    PaintOver,
+    PaintLayer,
     Count
 };
 

@@ -1,12 +1,15 @@
 #include "render/target.h"
 
+#include "render/texture.h"
+
 namespace vt {
 namespace {
 
 constexpr VkImageUsageFlags COLOR_USAGE = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT;
 constexpr VkImageUsageFlags DEPTH_USAGE = VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT;
 constexpr VkImageUsageFlags TEXEL_USAGE = VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT;
-constexpr VkImageUsageFlags PICTURE_USAGE = VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
+constexpr VkImageUsageFlags COMPUTED_USAGE =
+    VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | TEXTURE_USAGE;
 
 constexpr u64 MIN_SLICES = 1 << 17, MAX_SLICES = 1 << 23; // of large triangles, in one round
 
@@ -34,7 +37,8 @@ void release_sized_parts(Device* device, Target* target) {
     device_wait(device, device->last_ticket, nullptr);
     device->vk.DestroyImageView(device->handle, target->backdrop_top, nullptr);
     target->backdrop_top = VK_NULL_HANDLE;
-    Image* images[] = {&target->picture, &target->depth, &target->ids, &target->forward, &target->backdrop};
+    Image* images[] = {&target->picture, &target->paint_layer, &target->depth,
+                       &target->ids,     &target->forward,     &target->backdrop};
     for (Image* image : images) image_destroy(device, image);
     release_shadow_maps(device, &target->shadows);
     gpu_arena_release(device, &target->image_memory, 0);
@@ -67,23 +71,32 @@ bool prepare_shadow_maps(Device* device, ShadowMaps* maps, u32 size, const Targe
     return is_made;
 }
 
+bool prepare_image(Device* device, Target* target, Image* image, const ImageDesc& desc, Error* error) {
+    if (image->view) return true;
+    image_destroy(device, image);
+    return image_create(device, &target->image_memory, desc, image, error);
+}
+
+bool prepare_picture(Device* device, Target* target, Error* error) {
+    return prepare_image(device, target, &target->picture,
+                         {PICTURE_FORMAT, target->width, target->height, COMPUTED_USAGE | COLOR_USAGE}, error);
+}
+
 bool prepare_images(Device* device, Target* target, const TargetNeeds& needs, Error* error) {
     auto prepare = [&](bool is_needed, Image* image, const ImageDesc& desc) {
-        if (!is_needed || image->view) return true;
-        image_destroy(device, image);
-        return image_create(device, &target->image_memory, desc, image, error);
+        return !is_needed || prepare_image(device, target, image, desc, error);
     };
     const u32 width = target->width;
     const u32 height = target->height;
     const ImageDesc backdrop = {HDR_FORMAT,
                                 width,
                                 height,
-                                PICTURE_USAGE | TEXTURE_USAGE,
+                                COMPUTED_USAGE,
                                 floor_log2(max(width, height)) + 1,
                                 2,
                                 1,
                                 VK_IMAGE_VIEW_TYPE_2D_ARRAY};
-    return prepare(true, &target->picture, {VK_FORMAT_R8G8B8A8_UNORM, width, height, PICTURE_USAGE}) &&
+    return prepare_picture(device, target, error) &&
            prepare(!needs.computed_samples, &target->depth,
                    {DEPTH_FORMAT, width, height, DEPTH_USAGE, 1, 1, target->samples}) &&
            prepare(needs.ids && !needs.computed_samples, &target->ids,
@@ -167,6 +180,10 @@ void target_destroy(Renderer* renderer, Target* target) {
     swapchain_destroy(&renderer->device, &target->window);
     release_sized_parts(&renderer->device, target);
     if (target->survey) target_destroy(renderer, target->survey);
+    if (target->texture) {
+        target->texture->target = nullptr;
+        texture_release(renderer, target->texture);
+    }
     free(target);
 }
 
@@ -186,10 +203,17 @@ Target* target_survey(Renderer* renderer, Target* target, Error* error) {
 }
 
 bool target_prepare(Renderer* renderer, Target* target, const TargetNeeds& needs, Error* error) {
+    target->is_opaque = false;
     return prepare_images(&renderer->device, target, needs, error) &&
            prepare_buffers(&renderer->device, target, needs, error) &&
            prepare_planes(&renderer->device, target, needs.planes, error) &&
            prepare_tracing(&renderer->device, target, needs.traced_lobes, error);
+}
+
+bool target_prepare_painting(Renderer* renderer, Target* target, bool needs_layer, Error* error) {
+    const ImageDesc layer = {HDR_FORMAT, target->width, target->height, COLOR_USAGE};
+    return prepare_picture(&renderer->device, target, error) &&
+           (!needs_layer || prepare_image(&renderer->device, target, &target->paint_layer, layer, error));
 }
 
 void target_drop_layers(Renderer* renderer, Target* target) {

@@ -12,6 +12,8 @@ inline constexpr u32 MAX_TARGET_SIDE = 16384; // a fragment's coordinates have 1
 
 inline constexpr u64 MAX_LAYERS = (2 * GIB - MIB) / sizeof(Layer); // shaders find a layer by a 32-bit offset
 
+struct GpuTexture;
+
 struct ShadowMaps {
     GpuArena memory;
     Image image;                         // of depths or, for the compute rasteriser, of their bits
@@ -72,11 +74,13 @@ struct Target {
     u32 height;
     u32 samples;
     bool has_picture;
+    bool is_opaque;   // the picture is known to have no alpha below 255
     u32 drawn_planes; // bits, for those that the last frame left
     Target* survey;   // of the same size with one sample, for all but the PICTURE_PLANES; made on first need
 
     GpuArena image_memory;
-    Image picture; // sRGB bytes with straight alpha, in VK_IMAGE_LAYOUT_GENERAL
+    Image picture;     // sRGB bytes with straight alpha, in VK_IMAGE_LAYOUT_GENERAL
+    Image paint_layer; // premultiplied, for a canvas that is drawn over what may be transparent
     Image depth;
     Image ids;
     Image forward;
@@ -98,6 +102,7 @@ struct Target {
     GpuBuffer planes[PLANE_COUNT]; // but for the colour
     Capture readback;
     Swapchain window;
+    GpuTexture* texture; // one reference to the texture that shows the picture, once it has been asked for
 };
 
 // Null on failure.
@@ -129,6 +134,8 @@ struct TargetNeeds {
 };
 
 [[nodiscard]] bool target_prepare(Renderer* renderer, Target* target, const TargetNeeds& needs, Error* error);
+
+[[nodiscard]] bool target_prepare_painting(Renderer* renderer, Target* target, bool needs_layer, Error* error);
 
 // Forgets how much room for layers was asked for, which may be what made a frame fail.
 void target_drop_layers(Renderer* renderer, Target* target);
