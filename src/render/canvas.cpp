@@ -167,7 +167,9 @@ bool canvas_line(Canvas* canvas, Vec2 from, Vec2 to, f32 width, u32 color) {
     if (width == 0 || !cut_line(shrunk(canvas->clip, -width - 2), &from, &to)) return true;
     const f32 span = length(to - from);
     if (span == 0) return true;
-    const Vec2 half = {span / 2, width / 2}, reach = half + Vec2{PAINT_FRINGE, PAINT_FRINGE};
+    // A line under a pixel wide would fall between samples and look beaded, so it is made fainter instead.
+    if (width < 1) color = (color & ~255u) | u32(nearest_pixel(f32(u8(color)) * width));
+    const Vec2 half = {span / 2, max(width, 1.0f) / 2}, reach = half + Vec2{PAINT_FRINGE, PAINT_FRINGE};
     return add_turned(canvas, SHAPES,
                       {(from + to) / 2, (to - from) / span, reach, color, 0, corners(-reach, reach), {half.x, half.y}});
 }
