@@ -78,7 +78,8 @@ typedef enum vt_attribute {
     VT_ATTRIBUTE_JOINTS = 1 << 4
 } vt_attribute;
 
-/* As it is drawn: tangents that a normal map needs are made on loading, which may split vertices. */
+/* As it is drawn: tangents that a normal map needs are made on loading, which may split vertices, and a primitive
+ * without positions is left out. */
 typedef struct vt_primitive_info {
     uint32_t struct_size;
     vt_topology topology;
@@ -110,7 +111,8 @@ typedef struct vt_material_info {
 VT_API vt_result vt_model_material(vt_context* context, vt_model model, uint32_t material, vt_material_info* info,
                                    vt_error* error);
 
-/* A material lists its base colour, metalness and roughness, and every other factor that is not at its default. */
+/* A material lists its base colour and, if it is lit, its metalness and roughness and every other factor that is not at
+ * its default. It lists the textures that can change the picture. */
 typedef struct vt_factor_info {
     uint32_t struct_size;
     uint32_t count;   /* of values; 3 or 4 is a linear colour */

@@ -190,7 +190,7 @@ typedef enum vt_list {
     VT_LIST_NODES = 0,
     VT_LIST_MESHES = 1,
     VT_LIST_MATERIALS = 2,
-    VT_LIST_IMAGES = 3,
+    VT_LIST_IMAGES = 3, /* one without a name goes by that of its file */
     VT_LIST_ANIMATIONS = 4,
     VT_LIST_SKINS = 5,
     VT_LIST_SCENES = 6,
@@ -253,7 +253,7 @@ VT_API vt_state vt_environment_state(vt_context* context, vt_environment environ
 VT_API vt_result vt_environment_wait(vt_context* context, vt_environment environment, vt_error* error);
 VT_API void vt_environment_release(vt_context* context, vt_environment environment);
 
-/* ---- Scenes: a model in a pose ------------------------------------------------------------------------------------
+/* ---- Scenes: models in poses --------------------------------------------------------------------------------------
  */
 
 typedef struct vt_scene {
@@ -292,7 +292,7 @@ VT_API vt_result vt_scene_animate(vt_context* context, vt_scene scene, int32_t a
 
 typedef struct vt_scene_info {
     uint32_t struct_size;
-    uint32_t lights;    /* the file's lights that shine in this scene */
+    uint32_t lights;    /* the files' and the program's that are in this scene */
     uint64_t triangles; /* as drawn, instances included */
     double min[3];      /* of the posed vertices; all zero when there are none */
     double max[3];
@@ -320,7 +320,7 @@ typedef struct vt_camera {
 typedef struct vt_framing {
     uint32_t struct_size;
     bool orthographic;
-    bool whole_animation; /* leave room for every pose of the animation last given to vt_scene_animate */
+    bool whole_animation; /* leave room for every pose of the animations that are playing */
     double azimuth;       /* 0, 0 looks from +Z; the azimuth turns towards +X */
     double elevation;
     double fov;    /* default 40 */

@@ -1,7 +1,7 @@
 /* Vitrine: changing a scene and asking about it. The conventions are those of vitrine.h.
  *
  * A scene holds instances: models as they are placed, each with its own pose and animation player. Nodes are indices of
- * the model's VT_LIST_NODES, and must be in the file's scene that the instance shows. Changes are cheap to make: the
+ * the model's VT_LIST_NODES. Changes are cheap to make: the
  * pose is worked out once, when it is next drawn or asked about. A call that fails changes nothing.
  */
 #ifndef VITRINE_WORLD_H
@@ -82,7 +82,7 @@ typedef struct vt_node_state {
     uint32_t struct_size;
     uint32_t overridden; /* vt_node_property bits */
     bool shown;          /* its own switch, as vt_node_show or the file sets it */
-    bool visible;        /* it, all above it and the instance are shown, and no other part is isolated */
+    bool visible;        /* it is in the scene, shown with all above it, and not left out by isolation */
     vt_transform local;
     double world[16]; /* column by column, as in glTF */
 } vt_node_state;
@@ -102,7 +102,8 @@ typedef struct vt_bounds {
 VT_API vt_result vt_node_bounds(vt_context* context, vt_instance instance, uint32_t node, vt_bounds* bounds,
                                 vt_error* error);
 
-/* A camera that shows what vt_node_bounds holds, as vt_scene_frame does for the scene. */
+/* A camera that shows what vt_node_bounds holds, as vt_scene_frame does for the scene. It takes the present pose,
+ * whatever `whole_animation` says. */
 VT_API vt_result vt_node_frame(vt_context* context, vt_instance instance, uint32_t node, const vt_framing* framing,
                                vt_camera* camera, vt_error* error);
 
@@ -199,6 +200,7 @@ typedef struct vt_ray {
     bool back_faces; /* hit those of one-sided materials too */
     double origin[3];
     double direction[3]; /* of any length */
+    double min_distance; /* may be negative, to hit what is behind the origin */
     double max_distance; /* default: unlimited */
     double radius;       /* points and lines are hit within radius + spread * distance; by default never */
     double spread;

@@ -5,6 +5,8 @@
 #include "formats/gltf_accessor.h"
 #include "formats/image.h"
 
+#include <vitrine/inspect.h>
+
 namespace vt {
 namespace {
 
@@ -50,14 +52,13 @@ ListEntry list_entry(const Model& model, vt_list list, u32 index) {
     auto texts = [&](Slice<const Text> table) -> ListEntry {
         return {table.count, index < table.count ? model_text(model, table[index]) : nullptr};
     };
-    auto unnamed = [&](usize count) -> ListEntry { return {count, index < count ? "" : nullptr}; };
     switch (list) {
     case VT_LIST_NODES: return named(model.nodes, model.nodes.count);
     case VT_LIST_MESHES: return named(model.meshes, model.meshes.count);
     case VT_LIST_MATERIALS: return named(model.bindings, model.bindings.count - 1); // the default one is ours
-    case VT_LIST_IMAGES: return unnamed(model.facts.image_count);
+    case VT_LIST_IMAGES: return texts(model.image_names);
     case VT_LIST_ANIMATIONS: return named(model.animations, model.animations.count);
-    case VT_LIST_SKINS: return unnamed(model.skins.count);
+    case VT_LIST_SKINS: return named(model.skins, model.skins.count);
     case VT_LIST_SCENES: return named(model.scenes, model.facts.file_scene_count);
     case VT_LIST_CAMERAS: return named(model.cameras, model.cameras.count);
     case VT_LIST_LIGHTS: return named(model.lights, model.lights.count);
@@ -152,6 +153,11 @@ vt_state vt_model_state(vt_context* context, vt_model model) {
     return load_state(context ? handle_find(context->models, model.id) : nullptr);
 }
 
+float vt_model_progress(vt_context* context, vt_model model) {
+    Load** load = context ? handle_find(context->models, model.id) : nullptr;
+    return load_state(load) == VT_STATE_LOADING ? f32((*load)->progress.done.load()) / PROGRESS_WHOLE : 1;
+}
+
 vt_result vt_model_wait(vt_context* context, vt_model model, vt_error* out) {
     return guarded(context, out, [&](Error* error) { return ready_model(context, model, error) != nullptr; });
 }
@@ -166,6 +172,16 @@ uint32_t vt_model_count(vt_context* context, vt_model model, vt_list list) {
 
 const char* vt_model_name(vt_context* context, vt_model model, vt_list list, uint32_t index) {
     return list_entry(context, model, list, index).name;
+}
+
+uint32_t vt_model_find(vt_context* context, vt_model model, vt_list list, const char* name) {
+    const Load* load = context && name ? ready_model(context, model, nullptr) : nullptr;
+    for (u32 index = 0; load; index++) {
+        const char* text = list_entry(load->asset.model, list, index).name;
+        if (!text) break;
+        if (strcmp(text, name) == 0) return index;
+    }
+    return VT_NO_INDEX;
 }
 
 vt_result vt_model_describe(vt_context* context, vt_model model, vt_model_info* info, vt_error* out) {

@@ -1,5 +1,5 @@
 // Scenes and their cameras.
-#include "api/context.h"
+#include "api/world.h"
 
 #include <math.h>
 
@@ -7,14 +7,6 @@ namespace vt {
 namespace {
 
 constexpr f64 DEFAULT_FOV = 40;
-
-DVec3 to_dvec3(const f64 (&v)[3]) { return {v[0], v[1], v[2]}; }
-
-void store(DVec3 v, f64 (&out)[3]) {
-    out[0] = v.x;
-    out[1] = v.y;
-    out[2] = v.z;
-}
 
 bool read_fov(f64 degrees, f32* fov, Error* error) {
     *fov = radians(f32(degrees == 0 ? DEFAULT_FOV : degrees));
@@ -35,23 +27,36 @@ vt_camera to_public(const View& view, f64 distance) {
         .orthographic = lens.orthographic, .fov = fov * (180 / M_PI), .near_clip = lens.znear, .far_clip = lens.zfar};
     // Zero would ask for a fitted plane, where the file puts it at the eye.
     if (lens.clips_behind && lens.znear == 0) camera.near_clip = distance * 1e-9;
-    store(view.eye, camera.eye);
-    store(view.eye - view.back * distance, camera.target);
-    store(view.up, camera.up);
+    write_vector(view.eye, camera.eye);
+    write_vector(view.eye - view.back * distance, camera.target);
+    write_vector(view.up, camera.up);
     return camera;
 }
 
 // A file's camera looks at nothing in particular; a viewer does best to orbit about the depth of the model.
 f64 distance_to_model(const View& view, const World& world) {
     if (aabb_is_empty(world.bounds)) return 1;
-    const f64 depth = dot(view.eye - (world.origin + vt::to_dvec3(aabb_center(world.bounds))), view.back);
-    const f64 distance = max(depth, 0.1 * length(vt::to_dvec3(aabb_half_size(world.bounds))));
+    const f64 depth = dot(view.eye - (world.origin + to_dvec3(aabb_center(world.bounds))), view.back);
+    const f64 distance = max(depth, 0.1 * length(to_dvec3(aabb_half_size(world.bounds))));
     return distance > 0 ? distance : 1;
 }
 
 SceneInstance* first_instance(vt_context* context, vt_scene handle, Error* error) {
     Scene** scene = find(context->scenes, handle.id, "scene", error);
     return scene && require((*scene)->instances.count, "the scene is empty", error) ? (*scene)->instances[0] : nullptr;
+}
+
+bool frame_world(vt_context* context, const World& world, const vt_framing& given, View* view, Error* error) {
+    Framing framing = {
+        radians(f32(given.azimuth)), radians(f32(given.elevation)), 0, given.aspect == 0 ? 1 : f32(given.aspect),
+        given.orthographic,          read_vector(given.up)};
+    if (!read_fov(given.fov, &framing.yfov, error) ||
+        !require(is_finite(Vec3{framing.azimuth, framing.elevation, framing.aspect}) && framing.aspect > 0 &&
+                     is_finite(framing.up),
+                 "the framing's angles and axis must be finite and its aspect positive", error))
+        return false;
+    *view = (given.whole_animation ? view_frame_animation : view_frame)(world, framing, context->pool);
+    return true;
 }
 
 } // namespace
@@ -71,9 +76,9 @@ bool view_from_public(const vt_camera* given, View* view, Error* error) {
     vt_camera camera;
     f32 fov;
     if (!read_struct(given, &camera, error) || !read_fov(camera.fov, &fov, error)) return false;
-    const DVec3 eye = to_dvec3(camera.eye);
-    const DVec3 target = to_dvec3(camera.target);
-    const DVec3 up = to_dvec3(camera.up);
+    const DVec3 eye = read_vector(camera.eye);
+    const DVec3 target = read_vector(camera.target);
+    const DVec3 up = read_vector(camera.up);
     const bool are_clips_ordered =
         camera.near_clip >= 0 && (camera.far_clip == 0 || camera.far_clip > camera.near_clip);
     if (!require(is_finite(eye) && is_finite(target) && is_finite(up), "the camera is not finite", error) ||
@@ -87,19 +92,15 @@ bool view_from_public(const vt_camera* given, View* view, Error* error) {
 }
 
 bool frame_scene(vt_context* context, Scene* scene, const vt_framing& given, View* view, Error* error) {
-    Framing framing = {radians(f32(given.azimuth)),
-                       radians(f32(given.elevation)),
-                       0,
-                       given.aspect == 0 ? 1 : f32(given.aspect),
-                       given.orthographic,
-                       to_dvec3(given.up)};
-    if (!read_fov(given.fov, &framing.yfov, error) ||
-        !require(is_finite(Vec3{framing.azimuth, framing.elevation, framing.aspect}) && framing.aspect > 0 &&
-                     is_finite(framing.up),
-                 "the framing's angles and axis must be finite and its aspect positive", error))
-        return false;
-    *view = (given.whole_animation ? view_frame_animation : view_frame)(scene->world, framing, context->pool);
-    return true;
+    return frame_world(context, scene->world, given, view, error);
+}
+
+bool write_framed_camera(vt_context* context, const World& world, const vt_framing* given, vt_camera* camera,
+                         Error* error) {
+    vt_framing framing;
+    View view;
+    return read_struct(given, &framing, error) && frame_world(context, world, framing, &view, error) &&
+           write_struct(to_public(view, view.focus), camera, error);
 }
 
 } // namespace vt
@@ -146,11 +147,12 @@ void vt_scene_release(vt_context* context, vt_scene handle) {
 
 vt_result vt_scene_animate(vt_context* context, vt_scene handle, int32_t animation, double seconds, vt_error* out) {
     return guarded(context, out, [&](Error* error) {
-        const SceneInstance* instance = first_instance(context, handle, error);
+        SceneInstance* instance = first_instance(context, handle, error);
         u32 index;
         if (!instance || !animation_index(*instance->actor.pose->model, animation, &index, error) ||
             !require(!isnan(seconds), "the time is not a number", error))
             return false;
+        instance->player.count = 0;
         pose_animate(instance->actor.pose, index, f32(seconds), context->pool);
         return true;
     });
@@ -164,8 +166,8 @@ vt_result vt_scene_describe(vt_context* context, vt_scene handle, vt_scene_info*
         vt_scene_info result = {0, u32(world.lights.count), world_triangle_count(world)};
         const Aabb bounds = world_exact_bounds(world, context->pool);
         if (!aabb_is_empty(bounds)) {
-            store(world.origin + to_dvec3(bounds.min), result.min);
-            store(world.origin + to_dvec3(bounds.max), result.max);
+            write_vector(world.origin + to_dvec3(bounds.min), result.min);
+            write_vector(world.origin + to_dvec3(bounds.max), result.max);
         }
         return write_struct(result, info, error);
     });
@@ -174,11 +176,8 @@ vt_result vt_scene_describe(vt_context* context, vt_scene handle, vt_scene_info*
 vt_result vt_scene_frame(vt_context* context, vt_scene handle, const vt_framing* given, vt_camera* camera,
                          vt_error* out) {
     return guarded(context, out, [&](Error* error) {
-        Scene* scene = find_scene(context, handle, error);
-        vt_framing framing;
-        View view;
-        return scene && read_struct(given, &framing, error) && frame_scene(context, scene, framing, &view, error) &&
-               write_struct(to_public(view, view.focus), camera, error);
+        const Scene* scene = find_scene(context, handle, error);
+        return scene && write_framed_camera(context, scene->world, given, camera, error);
     });
 }
 

@@ -32,9 +32,9 @@ void each_table(M& m, Visit visit) {
         (visit(tables, index++), ...);
     };
     visit_all(m.nodes, m.node_matrices, m.copies, m.scenes, m.meshes, m.primitives, m.morph_targets, m.materials,
-              m.bindings, m.textures, m.variants, m.variant_materials, m.skins, m.joints, m.animations, m.channels,
-              m.uv_transforms, m.cameras, m.lights, m.extensions, m.warnings, m.notes, m.numbers, m.floats, m.text,
-              m.geometry, m.pixels);
+              m.bindings, m.textures, m.texture_images, m.image_names, m.target_names, m.variants, m.variant_materials,
+              m.skins, m.joints, m.animations, m.channels, m.uv_transforms, m.cameras, m.lights, m.extensions,
+              m.warnings, m.notes, m.numbers, m.floats, m.text, m.geometry, m.pixels);
 }
 
 void unmap(u8* start, u64 size) {

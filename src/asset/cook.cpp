@@ -60,7 +60,14 @@ bool cook_texts(Cook* cook) {
     return cook_count_fits(cook, cook->text.count, "bytes of names") && cook_table_from(cook, &model.text, cook->text);
 }
 
-bool run_step(Cook* cook, const char* name, bool (*step)(Cook*)) {
+bool is_compressed(const Gltf& gltf) {
+    for (const Str name : gltf.extensions_used)
+        if (str_ends_with(name, "_compression")) return true;
+    return false;
+}
+
+bool run_step(Cook* cook, const char* name, bool (*step)(Cook*), f64 share) {
+    cook_begin_step(cook, share);
     const TraceSpan span(pool_trace(cook->options.pool), name);
     return step(cook);
 }
@@ -75,10 +82,12 @@ bool cook_steps(Cook* cook, Sources* sources) {
         return false;
     if (sources) sources_record(sources, cook->gltf, cook->options.pool);
     if (!cook_images_start(cook)) return false;
-    const bool cooked = run_step(cook, "decompress", cook_decompress) && run_step(cook, "cook meshes", cook_meshes) &&
-                        run_step(cook, "cook scenes", cook_scenes) &&
-                        run_step(cook, "cook animations", cook_animations);
+    const bool cooked = run_step(cook, "decompress", cook_decompress, is_compressed(*cook->gltf) ? 0.5 : 0) &&
+                        run_step(cook, "cook meshes", cook_meshes, 0) &&
+                        run_step(cook, "cook scenes", cook_scenes, 0.5) &&
+                        run_step(cook, "cook animations", cook_animations, 1);
     cook->stopped = !cooked;
+    cook_begin_step(cook, 0);
     cook_images_wait(cook);
     return cooked && cook_proceed(cook) && cook_images_finish(cook) && cook_texts(cook);
 }
@@ -131,6 +140,11 @@ void cook_note(Cook* cook, const char* format, ...) {
     va_start(arguments, format);
     message_add(cook, &cook->notes, str_format_list(scratch, format, arguments));
     va_end(arguments);
+}
+
+void cook_begin_step(Cook* cook, f64 share) {
+    progress_add(cook->options.progress, std::exchange(cook->step_progress, u64(f64(cook->progress_left) * share)));
+    cook->progress_left -= cook->step_progress;
 }
 
 bool cook_proceed(Cook* cook) {

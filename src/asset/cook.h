@@ -42,6 +42,8 @@ struct Cook {
     Messages notes;
     bool text_failed;          // memory ran out; noticed at the end
     std::atomic<bool> stopped; // a step has failed, so jobs that have not begun need not
+    u64 progress_left;         // of the steps to come; the images have their own
+    u64 step_progress;         // of the present one, until it is counted
 
     // What steps leave for later ones.
     Array<ChannelPlan> channels;
@@ -85,11 +87,16 @@ inline bool cook_interrupted(const Cook* cook) {
 // For the driving thread, after work that may have been cut short: fails if the load is cancelled.
 [[nodiscard]] bool cook_proceed(Cook* cook);
 
+// Counts the last step as done, and gives the next a share of the progress that is left. Its first cook_each counts
+// that as it goes.
+void cook_begin_step(Cook* cook, f64 share);
+
 // Calls work(index, error) for each index, in parallel. When some fail, the error is that of the first.
 template <typename Work>
 [[nodiscard]] bool cook_each(Cook* cook, usize count, usize grain, const Work& work) {
     std::atomic<usize> first_failed = NOT_FOUND;
     std::atomic_flag reporting;
+    const u64 progress_each = count ? std::exchange(cook->step_progress, 0) / count : 0;
     parallel_for(cook->options.pool, Priority::Normal, count, grain, [&](usize begin, usize end) {
         Error error;
         for (usize i = begin; i < end && i < first_failed && !cook_interrupted(cook); i++) {
@@ -101,6 +108,7 @@ template <typename Work>
             }
             reporting.clear();
         }
+        progress_add(cook->options.progress, progress_each * (end - begin));
     });
     return cook_proceed(cook) && first_failed == NOT_FOUND;
 }

@@ -2,7 +2,9 @@
 #include "asset/cook.h"
 #include "asset/material_factors.h"
 #include "asset/mips.h"
+#include "formats/gltf_accessor.h"
 #include "formats/image.h"
+#include "formats/uri.h"
 
 namespace vt {
 
@@ -13,6 +15,7 @@ struct ImageTask {
     u32 textures[2]; // likewise
     Bytes file;
     ImageInfo info;
+    u64 progress; // its part of the load
     bool failed;
     Error error;
 };
@@ -106,7 +109,8 @@ bool textures_place(Cook* cook, ImageWork* work) {
     for (ImageTask* task : work->tasks)
         for (u32 srgb = 0; srgb < 2; srgb++) task->textures[srgb] = task->wanted[srgb] ? count++ : NONE;
     work->textures = cook_table(cook, &cook->model.textures, count);
-    if (!work->textures.data) return false;
+    const Slice<u32> images = cook_table(cook, &cook->model.texture_images, count);
+    if (!work->textures.data || !images.data) return false;
     u64 size = 0;
     for (ImageTask* task : work->tasks) {
         task->failed = task->failed || !task_probe(task);
@@ -117,6 +121,7 @@ bool textures_place(Cook* cook, ImageWork* work) {
         for (u32 srgb = 0; srgb < 2; srgb++) {
             if (!task->wanted[srgb]) continue;
             work->textures[task->textures[srgb]] = {width, height, mip_level_count(width, height), srgb, size};
+            images[task->textures[srgb]] = task->index;
             size += mip_chain_size(width, height);
         }
     }
@@ -129,6 +134,7 @@ void task_run(ImageTask* task) {
     const LoadOptions& options = cook->options;
     const ImageInfo& info = task->info;
     if (cook_interrupted(cook)) return;
+    defer { progress_add(options.progress, task->progress); };
     const TraceSpan span(pool_trace(options.pool), "cook an image", image_kind_name(info.kind));
     auto chain = [&](bool srgb) {
         return cook->images->pixels.data + cook->images->textures[task->textures[srgb]].offset;
@@ -149,6 +155,31 @@ void task_run(ImageTask* task) {
 
 // Decoders spend their time on both the pixels that come out and the bytes that go in.
 u64 task_cost(const ImageTask* task) { return u64(task->info.width) * task->info.height + 4 * task->file.count; }
+
+// Shares the cook's part of the load among the images and the rest. A number of an accessor costs about what a texel
+// does.
+void progress_share(Cook* cook, Slice<ImageTask*> tasks) {
+    f64 total = 1;
+    for (const GltfAccessor& accessor : cook->gltf->accessors)
+        total += f64(accessor.count) * gltf_component_count(accessor.type);
+    for (const ImageTask* task : tasks) total += task->failed ? 0 : f64(task_cost(task));
+    cook->progress_left = PROGRESS_COOKED - PROGRESS_PARSED;
+    for (ImageTask* task : tasks) {
+        if (task->failed) continue;
+        task->progress =
+            min(u64(f64(task_cost(task)) / total * (PROGRESS_COOKED - PROGRESS_PARSED)), cook->progress_left);
+        cook->progress_left -= task->progress;
+    }
+}
+
+Text image_name(Cook* cook, const GltfImage& image) {
+    if (image.name.count || uri_is_data(image.uri)) return cook_text(cook, image.name);
+    const Str encoded = str_sub(image.uri, str_find_last(image.uri, '/') + 1);
+    Scratch scratch;
+    char* text = arena_push_uninit<char>(scratch, encoded.count);
+    const Str decoded = text ? Str(text, uri_percent_decode(encoded, text)) : encoded;
+    return cook_text(cook, utf8_is_valid(decoded) ? decoded : encoded);
+}
 
 // Shrinks the texture to one black texel, which is the stand-in for an emissive map.
 void texture_blank(const ImageWork& work, Texture* texture) {
@@ -186,6 +217,7 @@ bool cook_images_start(Cook* cook) {
     const Slice<ImageTask*> order = {arena_copy(&cook->arena, work->tasks.data, work->tasks.count), work->tasks.count};
     if (!order.data) return fail_memory(cook->error);
     sort(order.data, order.count, [](const ImageTask* a, const ImageTask* b) { return task_cost(a) > task_cost(b); });
+    progress_share(cook, order);
     for (ImageTask* task : order)
         if (!task->failed) pool_submit(cook->options.pool, Priority::Normal, task_run, task, &work->pending);
     return true;
@@ -212,7 +244,9 @@ bool cook_images_finish(Cook* cook) {
     each_binding(cook, [&](Material& material, u32 slot, u32& bound) {
         if (lost[bound] && slot != SLOT_EMISSIVE) slot_clear(&material, slot, &bound);
     });
-    return true;
+    const Slice<Text> names = cook_table(cook, &cook->model.image_names, cook->gltf->images.count);
+    for (usize i = 0; i < names.count; i++) names[i] = image_name(cook, cook->gltf->images[i]);
+    return names.data != nullptr;
 }
 
 } // namespace vt

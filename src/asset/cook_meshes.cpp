@@ -349,6 +349,19 @@ bool meshes_plan(Planner* planner) {
     return true;
 }
 
+bool target_names_copy(Cook* cook, Slice<Mesh> meshes) {
+    u64 count = 0;
+    for (const GltfMesh& source : cook->gltf->meshes) count += source.target_names.count;
+    if (!cook_count_fits(cook, count, "morph targets")) return false;
+    const Slice<Text> names = cook_table(cook, &cook->model.target_names, count);
+    for (u32 i = 0, next = 0; next < names.count; i++) {
+        const Slice<const Str> source = cook->gltf->meshes[i].target_names;
+        meshes[i].target_names = {next, u32(source.count)};
+        for (const Str name : source) names[next++] = cook_text(cook, name);
+    }
+    return names.data != nullptr;
+}
+
 // Turns stream numbers into offsets.
 bool tables_finish(Planner* planner) {
     const Geometry& geometry = planner->geometry;
@@ -394,11 +407,19 @@ bool cook_meshes(Cook* cook) {
         array_free(&planner.key);
         map_free(&planner.known);
     };
-    return tables_add(&planner) && meshes_plan(&planner) && tangent_sets_generate(cook, &geometry) &&
-           streams_place(cook, &geometry) && clusters_place(cook, &geometry, planner.primitives) &&
-           streams_fill(cook, &geometry) && tables_finish(&planner) && streams_mend(cook, geometry) &&
-           pivots_choose(cook, geometry, planner.meshes, planner.primitives) && clusters_order(cook, geometry) &&
-           clusters_fill(cook, geometry);
+    if (!tables_add(&planner) || !meshes_plan(&planner) || !target_names_copy(cook, planner.meshes)) return false;
+    cook_begin_step(cook, geometry.tangent_sets.count ? 0.4 : 0);
+    if (!tangent_sets_generate(cook, &geometry) || !streams_place(cook, &geometry) ||
+        !clusters_place(cook, &geometry, planner.primitives))
+        return false;
+    cook_begin_step(cook, 0.5);
+    if (!streams_fill(cook, &geometry) || !tables_finish(&planner) || !streams_mend(cook, geometry) ||
+        !pivots_choose(cook, geometry, planner.meshes, planner.primitives))
+        return false;
+    cook_begin_step(cook, 0.3);
+    if (!clusters_order(cook, geometry)) return false;
+    cook_begin_step(cook, 0.7);
+    return clusters_fill(cook, geometry);
 }
 
 } // namespace vt

@@ -51,7 +51,7 @@ bool skins_cook(Cook* cook) {
         const Mat4* inverse_binds =
             elements_read(cook, scratch, sources[i].inverse_bind_matrices, count, MAT4_IDENTITY);
         if (!inverse_binds) return false;
-        skins[i].joints = {next, count};
+        skins[i] = {{next, count}, cook_text(cook, sources[i].name)};
         for (u32 j = 0; j < count; j++) joints[next++] = {sources[i].joints[j], transform_from(inverse_binds[j])};
     }
     return true;

@@ -64,6 +64,7 @@ bool load_cold(const LoadOptions& options, bool to_be_stored, Asset* asset, Erro
     trace_add(pool_trace(options.pool), "parse", {}, parse_start, clock_now_ns());
     if (options.strict && gltf.warnings.count) return fail(error, ErrorCode::Format, "%s", gltf.warnings[0].data);
 
+    progress_reach(options.progress, PROGRESS_PARSED);
     const u64 cook_start = clock_now_ns();
     if (!cook_model(&gltf, options, to_be_stored ? &sources : nullptr, &asset->pages, error)) return false;
     asset->times.cook_ms = clock_ms_since(cook_start);
@@ -98,6 +99,7 @@ bool asset_load(const LoadOptions& options, Asset* asset, Error* error) {
         asset_free(asset);
         return error_prefix(error, "%s: ", options.path);
     }
+    progress_reach(options.progress, PROGRESS_COOKED);
     asset->times.total_ms = clock_ms_since(start);
     return true;
 }

@@ -3,6 +3,7 @@
 
 #include "asset/cache.h"
 #include "asset/model.h"
+#include "asset/progress.h"
 #include "base/error.h"
 #include "jobs/pool.h"
 
@@ -31,6 +32,7 @@ struct LoadOptions {
     u32 max_image_side;              // a larger image gets a warning and a stand-in
     CookListener* listener;
     bool keep_triangle_order; // the file's, even where another would draw faster
+    Progress* progress;       // is taken as far as PROGRESS_COOKED
 };
 
 // Wall time in milliseconds. A warm load has only the first and the last.

@@ -70,6 +70,7 @@ struct Mesh {
     u32 target_count; // the most that any of its primitives has
     // Taken off the positions of an unskinned mesh that lies far from its own origin, so that floats keep its detail.
     DVec3 pivot;
+    Range target_names; // of Model::target_names: none, or target_count of them
 };
 
 struct Node {
@@ -100,6 +101,7 @@ struct Joint {
 
 struct Skin {
     Range joints;
+    Text name;
 };
 
 enum class Interpolation : u32 { Step, Linear, Cubic };
@@ -218,6 +220,9 @@ struct Model {
     Slice<const Material> materials;
     Slice<const MaterialBindings> bindings; // one for each material
     Slice<const Texture> textures;
+    Slice<const u32> texture_images; // for each texture, the file's image that it was cooked from
+    Slice<const Text> image_names;   // for each of those: its name, or else its file's
+    Slice<const Text> target_names;
     Slice<const Text> variants;
     Slice<const VariantMaterial> variant_materials;
     Slice<const Skin> skins;
@@ -243,5 +248,15 @@ Slice<const T> model_range(Slice<const T> table, Range range) {
 }
 
 inline const char* model_text(const Model& model, Text text) { return model.text.data + text.offset; }
+
+// Of Model::materials. `variant` may be NONE.
+inline u32 primitive_material(const Model& model, const Primitive& primitive, u32 variant) {
+    for (const VariantMaterial& mapping : model_range(model.variant_materials, primitive.variants)) {
+        if (mapping.variant == variant) return mapping.material;
+    }
+    return primitive.material;
+}
+
+inline u32 corner_count(Topology topology) { return u32(topology) + 1; }
 
 } // namespace vt

@@ -40,7 +40,7 @@ bool texts_check(const Model& m) {
     return sound(m.facts.generator) && sound(m.facts.copyright) && sound(m.facts.xmp) && all(m.variants, sound) &&
            all(m.extensions, sound) && all(m.warnings, sound) && all(m.notes, sound) && all(m.scenes, named) &&
            all(m.meshes, named) && all(m.bindings, named) && all(m.animations, named) && all(m.cameras, named) &&
-           all(m.lights, named);
+           all(m.lights, named) && all(m.skins, named) && all(m.image_names, sound) && all(m.target_names, sound);
 }
 
 bool clusters_check(const Model& m, const Primitive& p) {
@@ -114,7 +114,8 @@ bool materials_check(const Model& m) {
                t.levels == mip_level_count(t.width, t.height) && t.offset % 16 == 0 &&
                range_fits(t.offset, mip_chain_size(t.width, t.height), m.pixels.count);
     };
-    return all(m.textures, texture) &&
+    return all(m.textures, texture) && m.texture_images.count == m.textures.count &&
+           all(m.texture_images, [&](u32 image) { return image < m.image_names.count; }) &&
            all(m.variant_materials,
                [&](VariantMaterial v) { return v.variant < m.variants.count && v.material < m.materials.count; }) &&
            all(m.uv_transforms,
@@ -123,7 +124,8 @@ bool materials_check(const Model& m) {
 
 bool meshes_check(const Model& m, u32* joint_limits) {
     for (usize i = 0; i < m.meshes.count; i++) {
-        if (!fits(m.meshes[i].primitives, m.primitives)) return false;
+        if (!fits(m.meshes[i].primitives, m.primitives) || !fits(m.meshes[i].target_names, m.target_names))
+            return false;
         for (const Primitive& primitive : model_range(m.primitives, m.meshes[i].primitives)) {
             if (primitive.targets.count > m.meshes[i].target_count) return false;
             joint_limits[i] = max(joint_limits[i], primitive.joint_limit);

@@ -94,6 +94,7 @@ bool load_model(Load* load, const Message& message, const char* root) {
     EarlySender sender = {{send_early}, load};
     LoadOptions options = {load->path,   root,         message.strict, message.reads_cache ? worker->cache : nullptr,
                            worker->pool, &load->cancel};
+    options.progress = &load->progress;
     options.listener = &sender.listener;
     options.keep_triangle_order = message.keeps_triangle_order;
     if (!asset_load(options, &load->asset, error)) return false;
@@ -105,8 +106,10 @@ bool load_model(Load* load, const Message& message, const char* root) {
     const Model& model = load->asset.model;
     Renderer* renderer = worker->renderer;
     if (renderer && !asset_worker_renderer(worker, error)) return false;
-    if (!renderer || gpu_model_create(renderer, model, load->cancel, &load->gpu_model, error))
+    if (!renderer || gpu_model_create(renderer, model, load->cancel, &load->gpu_model, error)) {
+        progress_reach(&load->progress, PROGRESS_UPLOADED);
         load->default_scene = build_scene(load, {model.facts.default_scene, NONE}, error);
+    }
     if (!load->default_scene) return error_prefix(error, "%s: ", load->path);
     return !renderer || device_wait(&renderer->device, renderer->device.last_ticket, error);
 }

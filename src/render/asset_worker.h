@@ -4,6 +4,7 @@
 #pragma once
 
 #include "asset/load.h"
+#include "asset/node_lists.h"
 #include "render/gpu_environment.h"
 #include "render/scene.h"
 
@@ -13,12 +14,13 @@ struct AssetWorker;
 
 enum class LoadKind : u32 { Model, Environment };
 
-// Nothing but `cancel` and `references` may be touched before `finished` is set.
+// Nothing but `cancel`, `references` and `progress` may be touched before `finished` is set.
 struct Load {
     AssetWorker* owner;
     LoadKind kind;
     std::atomic<u32> references;
     std::atomic<bool> cancel;
+    Progress progress;
     Event finished;
     Error error; // ErrorCode::None after a success
     u32 worker;
@@ -29,6 +31,7 @@ struct Load {
     GpuModel gpu_model;
     Scene* default_scene; // built in advance, for the first who asks
     bool wants_storing;
+    NodeLists node_lists; // in `arena`, once they are asked for
 
     GpuEnvironment environment;
 };

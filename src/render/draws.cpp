@@ -13,13 +13,6 @@ struct Entry {
     Batch batch;
 };
 
-u32 chosen_material(const Model& model, const Primitive& primitive, u32 variant) {
-    for (const VariantMaterial& mapping : model_range(model.variant_materials, primitive.variants)) {
-        if (mapping.variant == variant) return mapping.material;
-    }
-    return primitive.material;
-}
-
 u32 vertex_bits(const Primitive& primitive) {
     return (primitive.normals != NONE ? VERTEX_NORMALS : 0) | (primitive.tangents != NONE ? VERTEX_TANGENTS : 0) |
            (primitive.colors != NONE ? VERTEX_COLORS : 0) | (primitive.uv_sets > 0 ? VERTEX_UV0 : 0) |
@@ -57,7 +50,7 @@ bool add_entries(Array<Entry>* entries, const DrawSource& source, u32 number, u3
     const Pose& pose = *source.pose;
     const Model& model = *pose.model;
     const Primitive& primitive = model.primitives[index];
-    const u32 material = chosen_material(model, primitive, source.variant);
+    const u32 material = primitive_material(model, primitive, source.variant);
     const u32 features = source.materials[material].features;
     const Batch batch = {coverage_of(features), source.first_material + material, vertex_bits(primitive),
                          draw_flags(primitive, features)};
@@ -119,10 +112,7 @@ void number_clusters(Slice<const DrawSource> sources, DrawList* list) {
 
 } // namespace
 
-u32 primitive_count(const Primitive& primitive) {
-    const Topology topology = primitive.topology;
-    return primitive.index_count / (topology == Topology::Triangles ? 3 : topology == Topology::Lines ? 2 : 1);
-}
+u32 primitive_count(const Primitive& primitive) { return primitive.index_count / corner_count(primitive.topology); }
 
 bool draws_build(Arena* arena, Slice<const DrawSource> sources, DrawList* list, Error* error) {
     *list = {};

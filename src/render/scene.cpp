@@ -2,26 +2,39 @@
 
 #include "render/scene_layout.h"
 #include "scene/bounds.h"
+#include "scene/edits.h"
 
 namespace vt {
 namespace {
 
 constexpr u32 GROUND_POSES = 24;
+constexpr u32 GROUND_SPECIALS = 2; // the entries before the first animation's
 
 void instance_free(SceneInstance* instance) {
     arena_release(&instance->arena);
     free(instance);
 }
 
-// True when it had to go through the animation.
-bool fit_ground(SceneInstance* instance, Pool* pool) {
+// Going through an animation is slow, so it is done once for all the instances of a model. Sets *has_posed if so.
+Aabb fit_ground(const Scene& scene, SceneInstance* instance, u32 animation, Pool* pool, bool* has_posed) {
+    static_assert(ANIMATION_ALL + GROUND_SPECIALS == 0);
+    const u32 index = animation + GROUND_SPECIALS;
+    GroundFit& fit = instance->ground[index];
     Pose* pose = instance->actor.pose;
-    const u32 animation = pose_moment(*pose).animation;
-    if (instance->ground.is_known && instance->ground.animation == animation) return false;
-    Aabb bounds = AABB_EMPTY;
-    pose_sweep(pose, GROUND_POSES, pool, [&] { bounds = aabb_union(bounds, pose_exact_bounds(*pose, pool)); });
-    instance->ground = {true, animation, bounds};
-    return true;
+    for (usize i = 0; !fit.is_known && i < scene.instances.count; i++) {
+        const SceneInstance& other = *scene.instances[i];
+        if (other.actor.pose->model == pose->model && other.file_scene == instance->file_scene)
+            fit = other.ground[index];
+    }
+    if (fit.is_known) return fit.bounds;
+    fit = {true, AABB_EMPTY};
+    pose_ignore_edits(pose, true);
+    pose_sweep_clip(pose, animation, GROUND_POSES, pool,
+                    [&] { fit.bounds = aabb_union(fit.bounds, pose_exact_bounds(*pose, pool)); });
+    pose_ignore_edits(pose, false);
+    pose_update(pose, pool);
+    *has_posed = true;
+    return fit.bounds;
 }
 
 } // namespace
@@ -51,9 +64,12 @@ SceneInstance* scene_add(Scene* scene, const Model& model, const GpuModel* gpu_m
         return nullptr;
     }
     instance->gpu_model = gpu_model;
-    instance->variant = choice.variant;
+    instance->file_scene = choice.scene;
+    instance->ground = arena_push<GroundFit>(&instance->arena, model.animations.count + GROUND_SPECIALS);
+    scene->pool = pool;
     Pose* pose = pose_create(&instance->arena, model, choice.scene, pool, error);
-    if (pose && (world_add(&scene->world, &instance->actor, pose, root) || fail_memory(error))) {
+    if (pose && ((instance->ground && world_add(&scene->world, &instance->actor, pose, root, choice.variant)) ||
+                 fail_memory(error))) {
         scene->is_laid_out = false;
         return instance;
     }
@@ -73,7 +89,7 @@ void scene_remove(Scene* scene, SceneInstance* instance) {
 }
 
 bool scene_update(Renderer* renderer, Scene* scene, Error* error) {
-    if (!world_update(&scene->world)) return fail_memory(error);
+    if (!world_update(&scene->world, scene->pool)) return fail_memory(error);
     if (renderer && !scene->is_laid_out) scene->is_laid_out = scene_lay_out(renderer, scene, error);
     return !renderer || scene->is_laid_out;
 }
@@ -82,11 +98,16 @@ Aabb scene_ground_bounds(Scene* scene, Pool* pool) {
     Aabb bounds = AABB_EMPTY;
     bool has_posed = false;
     for (SceneInstance* instance : scene->instances) {
-        has_posed |= fit_ground(instance, pool);
-        bounds = aabb_union(bounds, actor_box(instance->actor, instance->ground.bounds));
+        if (!pose_is_shown(*instance->actor.pose)) continue;
+        const Mix mix = pose_mix(*instance->actor.pose);
+        for (u32 i = 0; i < max(mix.count, 1u); i++) {
+            const u32 animation = mix.count ? mix.clips[i].animation : ANIMATION_NONE;
+            const Aabb own = fit_ground(*scene, instance, animation, pool, &has_posed);
+            bounds = aabb_union(bounds, actor_box(instance->actor, own));
+        }
     }
     // The lights are those that it had room for before, so this cannot fail.
-    if (has_posed) (void)world_update(&scene->world);
+    if (has_posed) (void)world_update(&scene->world, pool);
     return bounds;
 }
 

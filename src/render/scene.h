@@ -4,6 +4,7 @@
 #include "render/draws.h"
 #include "render/gpu_model.h"
 #include "render/trace_scene.h"
+#include "scene/player.h"
 #include "scene/world.h"
 
 namespace vt {
@@ -31,8 +32,7 @@ struct SceneBuffers {
 // Where the ground lies for one animation.
 struct GroundFit {
     bool is_known;
-    u32 animation;
-    Aabb bounds; // of the model, all through it, in its pose's render space
+    Aabb bounds; // of the unedited model, all through it, in its pose's render space
 };
 
 // The versions of an instance that the GPU has, or zeros.
@@ -47,9 +47,10 @@ struct SceneInstance {
     Arena arena;
     Actor actor;
     const GpuModel* gpu_model; // null in a scene that is only to be described
-    u32 variant;               // or NONE
-    GroundFit ground;
-    u64 handle; // for the API
+    u32 file_scene;
+    Player player;
+    GroundFit* ground; // for all animations at once, for none, and then for each
+    u64 handle;        // for the API
 
     // Its part of the scene's tables.
     u32 first_joint;
@@ -68,7 +69,9 @@ struct SceneMaterial {
 
 struct Scene {
     Array<SceneInstance*> instances;
-    World world; // has their actors, in the same order
+    World world;   // has their actors, in the same order
+    Pool* pool;    // null until an instance comes
+    u32 light_tag; // for the API
 
     // The rest is made again whenever an instance comes or goes.
     bool is_laid_out;
@@ -102,7 +105,8 @@ void scene_remove(Scene* scene, SceneInstance* instance);
 // Brings the world up to date and, given a renderer, the tables that follow from which instances there are.
 [[nodiscard]] bool scene_update(Renderer* renderer, Scene* scene, Error* error);
 
-// The render-space box of the instances through the whole of their present animations, which the ground lies under.
+// The render-space box of the instances that are shown, through the whole of the animations that they play. The ground
+// lies under it. It does not follow the weights of clips or the edits of nodes.
 Aabb scene_ground_bounds(Scene* scene, Pool* pool);
 
 } // namespace vt

@@ -61,7 +61,7 @@ bool share_out(Scene* scene, Slice<DrawSource> sources, Totals* totals, Error* e
         instance->first_joint = u32(std::exchange(totals->joints, totals->joints + pose.joints.count));
         instance->first_weight = u32(std::exchange(totals->weights, totals->weights + pose.weights.count));
         instance->held = {};
-        sources[i] = {&pose, instance->variant, pose.materials, instance->first_material};
+        sources[i] = {&pose, instance->actor.variant, pose.materials, instance->first_material};
     }
     if (max(max(totals->joints, totals->weights), max(totals->morph_targets, material_count * MATERIAL_STRIDE)) >= NONE)
         return fail(error, ErrorCode::Unsupported, "the scene has too many joints, morph targets or materials");

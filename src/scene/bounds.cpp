@@ -1,11 +1,15 @@
 #include "scene/bounds.h"
 
+#include "asset/cluster_bounds.h"
+#include "scene/poser.h"
+
 namespace vt {
 namespace {
 
 constexpr u32 GROUPS = MAX_REACH_DIRECTIONS / 4;
 constexpr usize PLACEMENT_GRAIN = 1024;
 constexpr usize INDEX_GRAIN = 1 << 17;
+constexpr usize PART_INDICES = 3 * usize(PART_TRIANGLES);
 constexpr u32 BATCH = 256; // vertices posed at a time
 
 // Tolerances, as shares of the scene's size. The first only absorbs rounding. A later one is used when those before it
@@ -13,55 +17,6 @@ constexpr u32 BATCH = 256; // vertices posed at a time
 constexpr f32 TOLERANCES[] = {4 * FLT_EPSILON, 1e-5f, 1e-4f, 3e-4f, 1e-3f, 3e-3f, 1e-2f};
 constexpr u32 TOLERANCE_COUNT = count_of(TOLERANCES);
 constexpr u64 INDEX_BUDGET = 50'000'000;
-
-// One primitive of one placement.
-struct Poser {
-    const Model* model;
-    const Primitive* primitive;
-    const f32* weights;      // or null
-    const Transform* joints; // or null
-    Mat4 transform;
-};
-
-Poser poser_make(const Pose& pose, u32 placement_index, const Primitive& primitive) {
-    const Placement& placement = pose.placements[placement_index];
-    const bool skinned = placement.first_joint != NONE && primitive.influences != NONE;
-    return {pose.model, &primitive,
-            placement.first_weight != NONE ? pose.weights.data + placement.first_weight : nullptr,
-            skinned ? pose.joints.data + placement.first_joint : nullptr,
-            transform_to_mat4(pose.transforms[placement_index])};
-}
-
-Vec3 skin_vertex(const Transform* joints, const u32* influences, u32 count, Vec3 position) {
-    f32x4 x = f32x4_zero(), y = x, z = x;
-    for (u32 i = 0; i < count; i++) {
-        const Transform& joint = joints[influences[i] & 0xffff];
-        const f32 weight = f32(influences[i] >> 16) * (1.0f / 65535);
-        x = x + to_f32x4(joint.x) * weight;
-        y = y + to_f32x4(joint.y) * weight;
-        z = z + to_f32x4(joint.z) * weight;
-    }
-    return transform_point(transform_to_mat4({to_vec4(x), to_vec4(y), to_vec4(z)}), position);
-}
-
-void pose_vertices(const Poser& poser, Slice<const u32> vertices, Vec3* positions) {
-    const Primitive& primitive = *poser.primitive;
-    const u32* geometry = poser.model->geometry.data;
-    auto read = [&](u32 stream, usize i) { return load_unaligned<Vec3>(geometry + stream + usize(3) * vertices[i]); };
-
-    for (usize i = 0; i < vertices.count; i++) positions[i] = read(primitive.positions, i);
-    for (u32 target = 0; poser.weights && target < primitive.targets.count; target++) {
-        const u32 stream = poser.model->morph_targets[primitive.targets.first + target].positions;
-        const f32 weight = poser.weights[target];
-        if (weight == 0 || stream == NONE) continue;
-        for (usize i = 0; i < vertices.count; i++) positions[i] += read(stream, i) * weight;
-    }
-    for (usize i = 0; poser.joints && i < vertices.count; i++) {
-        const u32* influences = geometry + primitive.influences + usize(primitive.influence_count) * vertices[i];
-        positions[i] = skin_vertex(poser.joints, influences, primitive.influence_count, positions[i]);
-    }
-    for (usize i = 0; i < vertices.count; i++) positions[i] = transform_point(poser.transform, positions[i]);
-}
 
 // Four directions to a group. Spare lanes repeat the last direction.
 struct Directions {
@@ -156,12 +111,51 @@ Slice<const Primitive> placement_primitives(const Pose& pose, usize placement) {
     return model_range(pose.model->primitives, pose.model->meshes[pose.placements[placement].mesh].primitives);
 }
 
+// Of a large primitive, the part that reaches furthest in each direction is visited first. Few others get past those.
+void visit_parts(Search* search, const Poser& poser, Slice<const u32> indices) {
+    const Directions& directions = search->directions;
+    const u32 count = part_count(u32(indices.count)), lanes = 4 * directions.groups;
+    auto box_of = [&](usize part) {
+        Reach reach;
+        const Aabb box = poser_part_box(poser, u32(part));
+        for (usize group = 0; group < directions.groups; group++)
+            f32x4_store(reach.along + 4 * group, box_reach(directions, group, box));
+        return reach;
+    };
+    auto visit = [&](usize part, Reach* reach) {
+        const usize first = part * PART_INDICES;
+        reach_indices(poser, indices.sub(first, min(PART_INDICES, indices.count - first)), directions, reach);
+    };
+    Reach furthest = reach_none(), known = reach_none();
+    u32 leaders[MAX_REACH_DIRECTIONS] = {};
+    for (u32 part = 0; part < count; part++) {
+        const Reach box = box_of(part);
+        for (u32 i = 0; i < lanes; i++) {
+            if (box.along[i] > furthest.along[i]) leaders[i] = part;
+            furthest.along[i] = max(box.along[i], furthest.along[i]);
+        }
+    }
+    for (u32 i = 0; i < lanes; i++) visit(leaders[i], &known);
+    parallel_for(search->pool, Priority::High, count, INDEX_GRAIN / PART_INDICES, [&](usize begin, usize end) {
+        Reach reach = known;
+        for (usize part = begin; part < end; part++) {
+            const Reach box = box_of(part);
+            bool is_within = true;
+            for (u32 i = 0; i < lanes; i++) is_within &= box.along[i] <= reach.along[i];
+            if (!is_within) visit(part, &reach);
+        }
+        reach_share(&search->found, reach);
+    });
+}
+
 void visit_placement(Search* search, u32 placement) {
     const Slice<const Primitive> primitives = placement_primitives(search->pose, placement);
     parallel_for(search->pool, Priority::High, primitives.count, 1, [&](usize index, usize) {
         const Primitive& primitive = primitives[index];
         const Poser poser = poser_make(search->pose, placement, primitive);
         const u32* indices = search->pose.model->geometry.data + primitive.indices;
+        if (primitive.topology == Topology::Triangles && part_count(primitive.index_count) > 4 * MAX_REACH_DIRECTIONS)
+            return visit_parts(search, poser, {indices, primitive.index_count});
         parallel_for(search->pool, Priority::High, primitive.index_count, INDEX_GRAIN, [&](usize begin, usize end) {
             Reach reach = reach_none();
             reach_indices(poser, {indices + begin, end - begin}, search->directions, &reach);

@@ -18,14 +18,21 @@ DVec3 round_center(const Aabb& box) {
 // The bounds are floats, so a small thing far away is at first found only roughly, and more closely with each round.
 void settle_at_rest(Pose* pose, Pool* pool) {
     constexpr u32 ROUNDS = 3;
-    rig_plan_everything(pose);
-    rig_update(pose, 0, pool, Priority::Normal);
+    pose->rig->redoes_all = true;
+    rig_plan(pose);
+    rig_update(pose, pool, Priority::Normal);
     for (u32 round = 0; round < ROUNDS; round++) {
         const DVec3 shift = round_center(pose->bounds);
         if (shift == DVec3{}) break;
         pose->origin += shift;
-        rig_update(pose, 0, pool, Priority::Normal);
+        rig_update(pose, pool, Priority::Normal);
     }
+}
+
+bool has_same_animations(const Mix& a, const Mix& b) {
+    for (u32 i = 0; i < min(a.count, b.count); i++)
+        if (a.clips[i].animation != b.clips[i].animation) return false;
+    return a.count == b.count;
 }
 
 } // namespace
@@ -43,24 +50,33 @@ Pose* pose_create(Arena* arena, const Model& model, u32 scene, Pool* pool, Error
     pose->model = &model;
     if (!rig_create(pose, arena, scene, pool, error)) return nullptr;
     settle_at_rest(pose, pool);
-    pose->rig->moment = {ANIMATION_NONE, 0};
     pose->geometry_version = pose->material_version = pose->light_version = 1;
     return pose;
 }
 
-void pose_animate(Pose* pose, u32 animation, f32 time, Pool* pool) {
-    const Model& model = *pose->model;
-    if (animation != ANIMATION_ALL && animation >= model.animations.count) animation = ANIMATION_NONE;
-    const TimeRange range = animation_range(model, animation);
-    time = clamp(time, range.start, range.end);
-
-    const PoseMoment previous = std::exchange(pose->rig->moment, {animation, time});
-    if (animation == previous.animation && time == previous.time) return;
-    if (animation != previous.animation || !pose->rig->plan.lasting) rig_plan(pose, animation, previous.animation);
-    rig_update(pose, time, pool, Priority::High);
+void pose_set_mix(Pose* pose, const Mix& mix) {
+    Mix& own = pose->rig->mix;
+    pose->is_stale |= mix.count != own.count || memcmp(mix.clips, own.clips, mix.count * sizeof(MixedClip)) != 0;
+    own = mix;
 }
 
-PoseMoment pose_moment(const Pose& pose) { return pose.rig->moment; }
+const Mix& pose_mix(const Pose& pose) { return pose.rig->mix; }
+
+void pose_update(Pose* pose, Pool* pool) {
+    if (!std::exchange(pose->is_stale, false)) return;
+    Rig* rig = pose->rig;
+    rig_forget_idle_edits(rig);
+    if (!rig->plan.lasting || rig->redoes_all || !has_same_animations(rig->mix, rig->plan.mix)) rig_plan(pose);
+    rig_update(pose, pool, Priority::High);
+}
+
+void pose_animate(Pose* pose, u32 animation, f32 time, Pool* pool) {
+    const Model& model = *pose->model;
+    const bool exists = animation == ANIMATION_ALL || animation < model.animations.count;
+    const TimeRange range = animation_range(model, animation);
+    pose_set_mix(pose, {exists, {{animation, clamp(time, range.start, range.end), 1}}});
+    pose_update(pose, pool);
+}
 
 TimeRange animation_range(const Model& model, u32 animation) {
     if (animation < model.animations.count) return {model.animations[animation].start, model.animations[animation].end};

@@ -79,24 +79,39 @@ struct Pose {
     MovingRuns moving_weights;
     MovingRuns moving_materials; // by material_version
 
+    bool is_stale; // something was set that pose_update has yet to work out
     Rig* rig;
 };
 
-// Returns the rest pose, which lives in `arena`, or null. The model must outlive it.
+// Returns the rest pose, which lives in `arena`, or null. The model must outlive it, and the arena stay where it is.
 Pose* pose_create(Arena* arena, const Model& model, u32 scene, Pool* pool, Error* error);
 
-// `animation` is an index, ANIMATION_ALL or ANIMATION_NONE. Time is clamped to the animation's range, and whatever only
-// the previous animation moved goes back to rest. When several channels move one thing, the last in the file wins.
-// Allocates nothing, and gives the same result on any number of threads. Choosing another animation goes through all
-// the nodes; playing one costs in proportion to what it moves.
-void pose_animate(Pose* pose, u32 animation, f32 time, Pool* pool);
+inline constexpr u32 MAX_CLIPS = 8;
 
-// What pose_animate was last given, with the time clamped.
-struct PoseMoment {
+struct MixedClip {
     u32 animation;
-    f32 time;
+    f32 time; // within its range
+    f32 weight;
 };
-PoseMoment pose_moment(const Pose& pose);
+
+// The pose is the weighted mean of the clips. The rest pose stands in for what a clip does not move, and makes up what
+// the weights lack of 1. No animation comes twice, and ANIMATION_ALL comes alone.
+struct Mix {
+    u32 count;
+    MixedClip clips[MAX_CLIPS];
+};
+
+// Takes effect with the next pose_update. Whatever only the previous clips moved then goes back to rest. When several
+// channels of a clip move one thing, the last in the file wins.
+void pose_set_mix(Pose* pose, const Mix& mix);
+const Mix& pose_mix(const Pose& pose);
+
+// Allocates nothing, and gives the same result on any number of threads. Choosing other animations goes through all
+// the nodes; playing them costs in proportion to what they move.
+void pose_update(Pose* pose, Pool* pool);
+
+// Poses by one clip, at once. `animation` is an index, ANIMATION_ALL or ANIMATION_NONE. Time is clamped to its range.
+void pose_animate(Pose* pose, u32 animation, f32 time, Pool* pool);
 
 struct TimeRange {
     f32 start;
@@ -105,18 +120,29 @@ struct TimeRange {
 // For ANIMATION_ALL, the range that holds every animation's; for ANIMATION_NONE, zeros.
 TimeRange animation_range(const Model& model, u32 animation);
 
-// Calls `visit()` for each distinct pose among so many, at least two, through the present animation, and then goes
-// back.
+// Calls `visit()` for each distinct pose among so many, at least two, through one animation, and then goes back.
 template <typename Visit>
-void pose_sweep(Pose* pose, u32 samples, Pool* pool, Visit visit) {
-    const PoseMoment now = pose_moment(*pose);
-    const TimeRange range = animation_range(*pose->model, now.animation);
+void pose_sweep_clip(Pose* pose, u32 animation, u32 samples, Pool* pool, Visit visit) {
+    const Mix now = pose_mix(*pose);
+    const TimeRange range = animation_range(*pose->model, animation);
     u64 visited = 0;
     for (u32 i = 0; i < samples; i++) {
-        pose_animate(pose, now.animation, lerp(range.start, range.end, f32(i) / f32(samples - 1)), pool);
+        pose_animate(pose, animation, lerp(range.start, range.end, f32(i) / f32(samples - 1)), pool);
         if (std::exchange(visited, pose->geometry_version) != pose->geometry_version) visit();
     }
-    pose_animate(pose, now.animation, now.time, pool);
+    pose_set_mix(pose, now);
+    pose_update(pose, pool);
+}
+
+inline bool mix_blends(const Mix& mix) { return mix.count > 1 || (mix.count == 1 && mix.clips[0].weight < 1); }
+
+// Likewise through each clip that is playing. A blend is visited as it is now.
+template <typename Visit>
+void pose_sweep(Pose* pose, u32 samples, Pool* pool, Visit visit) {
+    const Mix now = pose_mix(*pose);
+    pose_update(pose, pool);
+    if (now.count == 0 || mix_blends(now)) visit();
+    for (u32 i = 0; i < now.count; i++) pose_sweep_clip(pose, now.clips[i].animation, samples, pool, visit);
 }
 
 } // namespace vt

@@ -2,7 +2,7 @@
 // animation can move whenever another is chosen, and rig_update.cpp goes through those lists for each frame.
 #pragma once
 
-#include "scene/pose.h"
+#include "scene/edits.h"
 
 namespace vt {
 
@@ -85,6 +85,10 @@ struct Plan {
     Target* cameras;
     ChannelLink* links;
 
+    // A target's list goes through the clips in order, and down through the links. Each clip's are from its entry on.
+    Mix mix; // only its animations count
+    u32 least_links[MAX_CLIPS];
+
     // Moving nodes, parents first. The trunk is those with large subtrees; the rest hang from it as whole subtrees,
     // which are gathered into batches that do not depend on each other.
     PlanList trunk;
@@ -100,12 +104,33 @@ struct Plan {
     bool cameras_move;
     PlacementSummary still; // of the placements that do not move
 
-    TimeRange times; // of the animation
+    TimeRange times; // of the first clip
 
     bool lasting; // false when it also lists what has to be put to rest, which is needed only once
 };
 
+struct NodeEdit {
+    Trs local;   // the parts that are not set are at rest
+    u32 touched; // RigEdits::updates, when it last changed
+    u8 set;      // EDIT_ bits
+    u8 planned;  // those that the plan takes to be moving
+    bool shown;
+};
+
+// What edits.h sets. The arrays are null until they are needed.
+struct RigEdits {
+    NodeEdit* nodes;
+    f32* weights;    // beside Rig::weights; NaN where none is set
+    PlanList recent; // the nodes that have `planned` bits
+    u32 updates;
+    bool* is_left_out; // by node; counts while `isolates`
+    bool isolates;
+    bool hides_all;
+    bool are_ignored;
+};
+
 struct Rig {
+    Arena* arena;
     Slice<u32> order; // every node of the model in depth-first order, since joints may be outside the scene
     RigNode* nodes;
     DAffine* worlds;
@@ -124,21 +149,38 @@ struct Rig {
 
     u32* copies;                 // by placement: its index in Model::copies, or NONE
     f32* next_weights;           // staged, to tell whether they changed
+    f32* clip_weights;           // one clip's, on their way into a blend
     PlacementSummary* summaries; // one for each grain of moving placements
 
     Plan plan;
-    PoseMoment moment;
+    bool redoes_all; // the next plan takes everything to be moving
+    Mix mix;
+    RigEdits edits;
+    Slice<SkeletonJoint> skeleton; // null until it is asked for
 };
 
 // Fills pose->rig and the pose's slices, but not their values.
 bool rig_create(Pose* pose, Arena* arena, u32 scene, Pool* pool, Error* error);
 
-// Plans to play `animation` and to put to rest what only `previous` moves.
-void rig_plan(Pose* pose, u32 animation, u32 previous);
-// Plans to put everything to rest.
-void rig_plan_everything(Pose* pose);
+// Plans to play the mix, to follow the recent edits, and to put to rest what only the previous plan's clips move.
+void rig_plan(Pose* pose);
+void rig_update(Pose* pose, Pool* pool, Priority priority);
 
-void rig_update(Pose* pose, f32 time, Pool* pool, Priority priority);
+struct NodeValues {
+    DVec3 translation;
+    Quat rotation;
+    Vec3 scale;
+    f32 visible;
+};
+
+// As the last update found them. Of a node with a matrix, only the visibility and what was edited mean anything.
+NodeValues rig_node_values(const Pose& pose, u32 node);
+
+// Counts an update, and now and then lets the plan drop the edited nodes that have come to rest.
+void rig_forget_idle_edits(Rig* rig);
+
+// The node and all below it, parents first. NONE stands for all of the nodes.
+Slice<const u32> rig_subtree(const Rig& rig, u32 node);
 
 // For a pass over all of a model's nodes. The hardware's prefetcher stops at the end of each page. GCC drops a
 // call that only prefetches, unless it is inlined first.

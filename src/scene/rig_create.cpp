@@ -151,6 +151,7 @@ void allocate_outputs(Pose* pose, const Totals& totals, Allocator* allocator) {
     allocate(allocator, &rig->joints, totals.joints);
     allocate(allocator, &rig->weights, totals.weights);
     allocate(allocator, &rig->next_weights, totals.weights);
+    allocate(allocator, &rig->clip_weights, totals.weights);
     allocate(allocator, &rig->lights, totals.lights);
     allocate(allocator, &rig->light_nodes.data, totals.lights);
     allocate(allocator, &rig->cameras, totals.cameras);
@@ -264,6 +265,7 @@ bool rig_create(Pose* pose, Arena* arena, u32 scene, Pool* pool, Error* error) {
     if (allocator.failed) return fail_memory(error);
 
     Rig* rig = pose->rig;
+    rig->arena = arena;
     Scratch scratch(arena);
     u32* skin_runs = arena_push<u32>(scratch, model.skins.count);
     u64* mesh_placements = arena_push<u64>(scratch, model.meshes.count);

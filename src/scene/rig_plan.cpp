@@ -25,9 +25,8 @@ Target* channel_target(const Plan& plan, const Model& model, const Channel& chan
     }
 }
 
-// Backwards, since each channel goes to the front of its list.
-void link_channels(Plan* plan, const Model& model, Slice<const Animation> animations) {
-    u32 link = 0;
+// Backwards, since each channel goes to the front of its list. Returns the next free link.
+u32 link_channels(Plan* plan, const Model& model, Slice<const Animation> animations, u32 link) {
     for (usize animation = animations.count; animation-- > 0;) {
         const Range channels = animations[animation].channels;
         for (u32 channel = channels.first + channels.count; channel-- > channels.first;) {
@@ -36,6 +35,7 @@ void link_channels(Plan* plan, const Model& model, Slice<const Animation> animat
             *target = {link++, true};
         }
     }
+    return link;
 }
 
 // Runs must be added in order.
@@ -180,25 +180,30 @@ void list_moving(Pose* pose) {
 
 } // namespace
 
-void rig_plan(Pose* pose, u32 animation, u32 previous) {
+void rig_plan(Pose* pose) {
     const Model& model = *pose->model;
-    Plan* plan = &pose->rig->plan;
-    for (Target& target : plan->targets) target = {NONE, false};
-    link_channels(plan, model, chosen_animations(model, animation));
-
-    plan->times = animation_range(model, animation);
-    plan->lasting = true;
-    for (const Animation& stopped : chosen_animations(model, previous)) {
-        for (const Channel& channel : model_range(model.channels, stopped.channels))
-            plan->lasting &= std::exchange(channel_target(*plan, model, channel)->moving, true);
+    Rig* rig = pose->rig;
+    Plan* plan = &rig->plan;
+    const Mix previous = std::exchange(plan->mix, rig->mix);
+    const bool redoes_all = std::exchange(rig->redoes_all, false);
+    for (Target& target : plan->targets) target = {NONE, redoes_all};
+    for (u32 clip = plan->mix.count, link = 0; clip-- > 0;) {
+        plan->least_links[clip] = link;
+        link = link_channels(plan, model, chosen_animations(model, plan->mix.clips[clip].animation), link);
     }
-    list_moving(pose);
-}
+    for (const u32 node : rig->edits.recent) {
+        plan->transforms[node].moving |= (rig->edits.nodes[node].planned & ~EDIT_WEIGHTS) != 0;
+        plan->weights[node].moving |= (rig->edits.nodes[node].planned & EDIT_WEIGHTS) != 0;
+    }
 
-void rig_plan_everything(Pose* pose) {
-    Plan* plan = &pose->rig->plan;
-    for (Target& target : plan->targets) target = {NONE, true};
-    plan->lasting = false;
+    plan->times = animation_range(model, plan->mix.count ? plan->mix.clips[0].animation : ANIMATION_NONE);
+    plan->lasting = !redoes_all;
+    for (u32 clip = 0; clip < previous.count; clip++) {
+        for (const Animation& stopped : chosen_animations(model, previous.clips[clip].animation)) {
+            for (const Channel& channel : model_range(model.channels, stopped.channels))
+                plan->lasting &= std::exchange(channel_target(*plan, model, channel)->moving, true);
+        }
+    }
     list_moving(pose);
 }
 

@@ -1,5 +1,5 @@
-// Every value is worked out afresh from the model's rest value and the channels that move it, so a pose never depends
-// on those before it.
+// Every value is worked out afresh from the model's rest value, the channels that move it and its edits, so a pose
+// never depends on those before it.
 #include "asset/packing.h"
 #include "scene/channel.h"
 #include "scene/rig.h"
@@ -16,11 +16,38 @@ struct Update {
     const Model& model;
     Rig* rig;
     DVec3 origin;
-    f32 time;
-    f32 progress; // through the animation, from 0 to 1
+    f32 time;     // of the first clip
+    f32 progress; // through that, from 0 to 1
     Pool* pool;
     Priority priority;
+    RigEdits edits;
+    bool blends;
+    f32 shares[MAX_CLIPS]; // of each clip in the mean of itself, those before it and the rest pose
 };
+
+Update update_make(const Pose& pose, Pool* pool, Priority priority) {
+    Rig* rig = pose.rig;
+    const Mix& mix = rig->mix;
+    const TimeRange times = rig->plan.times;
+    const f32 time = mix.count ? mix.clips[0].time : 0;
+    Update update = {*pose.model,
+                     rig,
+                     pose.origin,
+                     time,
+                     saturate((time - times.start) / (times.end - times.start)),
+                     pool,
+                     priority,
+                     rig->edits.are_ignored ? RigEdits{} : rig->edits,
+                     mix_blends(mix)};
+    f64 total = 0;
+    for (u32 i = 0; i < mix.count; i++) total += mix.clips[i].weight;
+    f64 so_far = max(1 - total, 0.0);
+    for (u32 i = 0; i < mix.count; i++) {
+        so_far += mix.clips[i].weight;
+        update.shares[i] = so_far > 0 ? f32(mix.clips[i].weight / so_far) : 0;
+    }
+    return update;
+}
 
 // True when the value differs from the one it replaces. T has no padding.
 template <typename T>
@@ -38,16 +65,57 @@ Slice<f32> floats_of(T* value, usize bytes) {
     return {reinterpret_cast<f32*>(value), bytes / sizeof(f32)};
 }
 
+// The channels of one clip that move one target.
+struct Track {
+    u32 first_link;
+    u32 least_link;
+    f32 time;
+};
+
 template <typename Visit>
-VT_INLINE void for_each_channel(const Update& update, Target target, const Visit& visit) {
+VT_INLINE void for_each_channel(const Update& update, Track track, const Visit& visit) {
     const ChannelLink* links = update.rig->plan.links;
-    for (u32 link = target.first_link; link != NONE; link = links[link].next)
+    for (u32 link = track.first_link; link != NONE && link >= track.least_link; link = links[link].next)
         visit(update.model.channels[links[link].channel]);
 }
 
-void sample_floats(const Update& update, Target target, Slice<f32> floats) {
-    for_each_channel(update, target,
-                     [&](const Channel& channel) { channel_sample(update.model, channel, update.time, floats); });
+// Leaves the mean of the clips in `value`. `sample(track, T*)` gives one clip's value, or the rest value for no
+// channels, and `approach(T* value, const T& other, share)` goes a part of the way to another. `spare` is overwritten.
+template <typename T, typename Sample, typename Approach>
+void mix_clips(const Update& update, Target target, T* value, T* spare, Sample sample, Approach approach) {
+    if (!update.blends || target.first_link == NONE) return sample({target.first_link, 0, update.time}, value);
+    const Plan& plan = update.rig->plan;
+    const Mix& mix = update.rig->mix;
+    sample({NONE}, value);
+    for (u32 clip = 0, link = target.first_link; clip < mix.count; clip++) {
+        const Track track = {link, plan.least_links[clip], mix.clips[clip].time};
+        while (link != NONE && link >= track.least_link) link = plan.links[link].next;
+        const f32 share = update.shares[clip];
+        if (share > 0) sample(track, share < 1 ? spare : value);
+        if (share > 0 && share < 1) approach(value, *spare, share);
+    }
+}
+
+void approach_floats(Slice<f32> values, const f32* others, f32 share) {
+    for (usize i = 0; i < values.count; i++) values[i] = lerp(values[i], others[i], share);
+}
+
+void sample_floats(const Update& update, Track track, Slice<f32> floats) {
+    for_each_channel(update, track,
+                     [&](const Channel& channel) { channel_sample(update.model, channel, track.time, floats); });
+}
+
+// For a struct whose first so many bytes are floats.
+template <typename T>
+T mix_floats(const Update& update, Target target, const T& rest, usize bytes) {
+    T value, spare;
+    mix_clips(
+        update, target, &value, &spare,
+        [&](Track track, T* one) { sample_floats(update, track, floats_of(&(*one = rest), bytes)); },
+        [&](T* mean, const T& other, f32 share) {
+            approach_floats(floats_of(mean, bytes), reinterpret_cast<const f32*>(&other), share);
+        });
+    return value;
 }
 
 // Each channel's keys lie on cache lines of their own. Where they are evenly spaced, this finds the two that it needs.
@@ -63,35 +131,56 @@ VT_INLINE void prefetch_keys(const Update& update, u32 node) {
     }
 }
 
-struct NodeValues {
-    DVec3 translation;
-    Quat rotation;
-    Vec3 scale;
-    f32 visible;
-};
-
-VT_INLINE void sample_node(const Update& update, u32 index, NodeValues* values) {
+VT_INLINE void sample_node(const Update& update, u32 index, Track track, NodeValues* values) {
     const Model& model = update.model;
     const Node& node = model.nodes[index];
     *values = {node.translation, node.rotation, node.scale, f32(node.visible)};
-    const f32 time = update.time;
-    for_each_channel(update, update.rig->plan.transforms[index], [&](const Channel& channel) {
-        switch (channel.property) {
-        case Property::Translation: values->translation = channel_sample_translation(model, channel, time); break;
-        case Property::Rotation: values->rotation = channel_sample_rotation(model, channel, time); break;
-        case Property::Scale: channel_sample(model, channel, time, floats_of(&values->scale, sizeof(Vec3))); break;
-        default: channel_sample(model, channel, time, {&values->visible, 1}); break;
-        }
-    });
+    const f32 time = track.time;
+    for_each_channel(
+        update, track, [&](const Channel& channel) __attribute__((always_inline)) {
+            switch (channel.property) {
+            case Property::Translation: values->translation = channel_sample_translation(model, channel, time); break;
+            case Property::Rotation: values->rotation = channel_sample_rotation(model, channel, time); break;
+            case Property::Scale: channel_sample(model, channel, time, floats_of(&values->scale, sizeof(Vec3))); break;
+            default: channel_sample(model, channel, time, {&values->visible, 1}); break;
+            }
+        });
+}
+
+// Going from one rotation to the next by slerp gives the weighted mean of angles about one axis exactly.
+void approach_node(NodeValues* mean, const NodeValues& other, f32 share) {
+    *mean = {lerp(mean->translation, other.translation, share), slerp(mean->rotation, other.rotation, share),
+             lerp(mean->scale, other.scale, share), lerp(mean->visible, other.visible, share)};
+}
+
+// The general case, with blends and edits.
+VT_NOINLINE void mix_node(const Update& update, u32 index, NodeValues* values) {
+    NodeValues spare;
+    auto sample = [&](Track track, NodeValues* one) {
+        sample_node(update, index, track, one);
+        one->visible = one->visible != 0;
+    };
+    mix_clips(update, update.rig->plan.transforms[index], values, &spare, sample, approach_node);
+    values->visible = values->visible >= 0.5f;
+    if (!update.edits.nodes) return;
+    const NodeEdit& edit = update.edits.nodes[index];
+    const u32 set = (edit.set & EDIT_TRANSFORM) && update.model.nodes[index].matrix != NONE ? EDIT_TRANSFORM : edit.set;
+    if (set & EDIT_TRANSLATION) values->translation = edit.local.translation;
+    if (set & EDIT_ROTATION) values->rotation = edit.local.rotation;
+    if (set & EDIT_SCALE) values->scale = edit.local.scale;
+    if (edit.set & EDIT_VISIBILITY) values->visible = edit.shown;
 }
 
 VT_INLINE void place_node(const Update& update, u32 index, const NodeValues& values) {
     const Node& node = update.model.nodes[index];
-    const DAffine local = node.matrix == NONE ? daffine_from_trs(values.translation, values.rotation, values.scale)
-                                              : update.model.node_matrices[node.matrix];
+    const bool has_parts =
+        node.matrix == NONE || (update.edits.nodes && update.edits.nodes[index].set & EDIT_TRANSFORM);
+    const DAffine local = has_parts ? daffine_from_trs(values.translation, values.rotation, values.scale)
+                                    : update.model.node_matrices[node.matrix];
     const bool root = node.parent == NONE;
     update.rig->worlds[index] = root ? local : update.rig->worlds[node.parent] * local;
-    update.rig->nodes[index].hidden = values.visible == 0 || (!root && update.rig->nodes[node.parent].hidden);
+    update.rig->nodes[index].hidden =
+        values.visible == 0 || (root ? update.edits.hides_all : update.rig->nodes[node.parent].hidden);
 }
 
 // One node's arithmetic is a long chain of steps that wait for each other. Taking a few nodes through each stage
@@ -100,7 +189,13 @@ void update_nodes(const Update& update, PlanList nodes) {
     for (usize first = 0; first < nodes.count; first += NODES_AT_ONCE) {
         const usize end = min(first + NODES_AT_ONCE, nodes.count);
         NodeValues values[NODES_AT_ONCE];
-        for (usize at = first; at < end; at++) sample_node(update, nodes[at], &values[at - first]);
+        if (update.blends || update.edits.nodes) {
+            for (usize at = first; at < end; at++) mix_node(update, nodes[at], &values[at - first]);
+        } else {
+            const Target* targets = update.rig->plan.transforms;
+            for (usize at = first; at < end; at++)
+                sample_node(update, nodes[at], {targets[nodes[at]].first_link, 0, update.time}, &values[at - first]);
+        }
         for (usize at = first; at < end; at++) {
             if (at + NODES_AT_ONCE < nodes.count) {
                 rig_prefetch_node(update.model, nodes[at + NODES_AT_ONCE]);
@@ -114,10 +209,17 @@ void update_nodes(const Update& update, PlanList nodes) {
 bool update_weights(const Update& update, u32 index) {
     const Node& node = update.model.nodes[index];
     const u32 first = update.rig->nodes[index].first_weight;
-    const Slice<f32> next = {update.rig->next_weights + first, update.model.meshes[node.mesh].target_count};
-    for (u32 i = 0; i < next.count; i++)
-        next[i] = i < node.weights.count ? update.model.floats[node.weights.first + i] : 0;
-    sample_floats(update, update.rig->plan.weights[index], next);
+    Slice<f32> next = {update.rig->next_weights + first, update.model.meshes[node.mesh].target_count};
+    Slice<f32> spare = {update.rig->clip_weights + first, next.count};
+    auto sample = [&](Track track, Slice<f32>* one) {
+        for (u32 i = 0; i < one->count; i++)
+            (*one)[i] = i < node.weights.count ? update.model.floats[node.weights.first + i] : 0;
+        sample_floats(update, track, *one);
+    };
+    mix_clips(update, update.rig->plan.weights[index], &next, &spare, sample,
+              [](Slice<f32>* mean, Slice<f32> other, f32 share) { approach_floats(*mean, other.data, share); });
+    for (u32 i = 0; update.edits.weights && i < next.count; i++)
+        if (!isnan(update.edits.weights[first + i])) next[i] = update.edits.weights[first + i];
 
     bool changed = false;
     for (u32 i = 0; i < next.count; i++)
@@ -247,8 +349,9 @@ void update_placement(const Update& update, const Placement& placement, u32 inde
     Rig* rig = update.rig;
     Transform transform = placement_transform(update, placement, rig->copies[index]);
     Aabb box = placement_box(update, placement, transform);
-    if (rig->nodes[placement.node].hidden || transform_is_hidden(transform) || !transform_is_finite(transform) ||
-        !box_is_in_range(box)) {
+    const bool is_left_out = update.edits.isolates && update.edits.is_left_out[placement.node];
+    if (rig->nodes[placement.node].hidden || is_left_out || transform_is_hidden(transform) ||
+        !transform_is_finite(transform) || !box_is_in_range(box)) {
         transform = {};
         box = AABB_EMPTY;
     }
@@ -289,21 +392,36 @@ PlacementSummary update_placements(const Update& update, Slice<const Placement> 
     return total;
 }
 
-bool update_material(const Update& update, u32 index) {
+void sample_material(const Update& update, u32 index, Track track, Material* material) {
     const Model& model = update.model;
-    Material material = model.materials[index];
+    *material = model.materials[index];
     UvTransform parts[SLOT_COUNT];
     u32 moved_slots = 0;
-    for_each_channel(update, update.rig->plan.materials[index], [&](const Channel& channel) {
+    for_each_channel(update, track, [&](const Channel& channel) {
         if (channel.property == Property::MaterialFloats)
-            return channel_sample(model, channel, update.time, floats_of(&material, offsetof(Material, features)));
+            return channel_sample(model, channel, track.time, floats_of(material, offsetof(Material, features)));
         const u32 slot = model.uv_transforms[channel.target].slot;
         UvTransform& part = parts[slot];
         if ((moved_slots & 1u << slot) == 0) part = model.uv_transforms[channel.target];
         moved_slots |= 1u << slot;
-        channel_sample(model, channel, update.time, floats_of(&part, offsetof(UvTransform, material)));
-        material.mappings[slot] = uv_mapping(part.offset, part.rotation, part.scale, material.mappings[slot].set);
+        channel_sample(model, channel, track.time, floats_of(&part, offsetof(UvTransform, material)));
+        material->mappings[slot] = uv_mapping(part.offset, part.rotation, part.scale, material->mappings[slot].set);
     });
+}
+
+void approach_material(Material* mean, const Material& other, f32 share) {
+    approach_floats(floats_of(mean, offsetof(Material, features)), reinterpret_cast<const f32*>(&other), share);
+    for (u32 slot = 0; slot < SLOT_COUNT; slot++) {
+        mean->mappings[slot].u = lerp(mean->mappings[slot].u, other.mappings[slot].u, share);
+        mean->mappings[slot].v = lerp(mean->mappings[slot].v, other.mappings[slot].v, share);
+    }
+}
+
+bool update_material(const Update& update, u32 index) {
+    Material material, spare;
+    mix_clips(
+        update, update.rig->plan.materials[index], &material, &spare,
+        [&](Track track, Material* one) { sample_material(update, index, track, one); }, approach_material);
     return replace(&update.rig->materials[index], material);
 }
 
@@ -317,7 +435,7 @@ bool update_lights(const Update& update, usize* count) {
         PosedLight posed = {update.model.lights[index], to_vec3(world.columns[3] - update.origin),
                             to_vec3(normalize(-world.columns[2], {0, 0, -1})), node};
         if (rig->nodes[node].hidden || !is_finite(posed.position)) continue;
-        sample_floats(update, rig->plan.lights[index], floats_of(&posed.light, offsetof(Light, kind)));
+        posed.light = mix_floats(update, rig->plan.lights[index], update.model.lights[index], offsetof(Light, kind));
         changed |= replace(&rig->lights[(*count)++], posed);
     }
     return changed || *count != previous_count;
@@ -325,17 +443,21 @@ bool update_lights(const Update& update, usize* count) {
 
 void update_camera(const Update& update, PosedCamera* posed) {
     posed->world = update.rig->worlds[posed->node];
-    posed->camera = update.model.cameras[posed->index];
-    sample_floats(update, update.rig->plan.cameras[posed->index],
-                  floats_of(&posed->camera, offsetof(Camera, orthographic)));
+    posed->camera = mix_floats(update, update.rig->plan.cameras[posed->index], update.model.cameras[posed->index],
+                               offsetof(Camera, orthographic));
 }
 
 } // namespace
 
-void rig_update(Pose* pose, f32 time, Pool* pool, Priority priority) {
+NodeValues rig_node_values(const Pose& pose, u32 node) {
+    NodeValues values;
+    mix_node(update_make(pose, nullptr, Priority::High), node, &values);
+    return values;
+}
+
+void rig_update(Pose* pose, Pool* pool, Priority priority) {
     const Plan& plan = pose->rig->plan;
-    const f32 progress = saturate((time - plan.times.start) / (plan.times.end - plan.times.start));
-    const Update update = {*pose->model, pose->rig, pose->origin, time, progress, pool, priority};
+    const Update update = update_make(*pose, pool, priority);
     update_nodes(update, plan.trunk);
     bool joints_changed = update_all(update, plan.batches, 1, update_batch);
     joints_changed |= update_all(update, plan.loose_skins, 16, update_skin);

@@ -9,4 +9,15 @@ namespace vt {
 // runs out.
 Slice<u32> subtree_placements(Arena* arena, const World& world, const Actor& actor, u32 node);
 
+// A world that holds only those placements, as they are posed now. It is to be measured, and never posed or moved.
+struct SubtreeView {
+    Pose pose;
+    Actor actor;
+    Actor* list;
+    World world;
+};
+
+// Fails only for lack of memory.
+[[nodiscard]] bool subtree_view(Arena* arena, const World& world, const Actor& actor, u32 node, SubtreeView* view);
+
 } // namespace vt

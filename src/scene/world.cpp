@@ -8,8 +8,7 @@ namespace {
 // Nearer than this, a float places things to a thousandth of a unit.
 constexpr f64 FAR_FROM_ZERO = 8192;
 
-DVec3 apply_linear(const DAffine& m, DVec3 v) { return m.columns[0] * v.x + m.columns[1] * v.y + m.columns[2] * v.z; }
-DVec3 apply(const DAffine& m, DVec3 point) { return apply_linear(m, point) + m.columns[3]; }
+constexpr usize ACTOR_GRAIN = 8;
 
 bool is_identity(const DAffine& m) {
     return m.columns[0] == DVec3{1, 0, 0} && m.columns[1] == DVec3{0, 1, 0} && m.columns[2] == DVec3{0, 0, 1} &&
@@ -21,25 +20,61 @@ bool gather_lights(World* world) {
     for (const Actor* actor : world->actors) {
         for (PosedLight light : actor->pose->lights) {
             if (actor->is_moved) {
-                light.position = to_vec3(apply(actor->to_render, to_dvec3(light.position)));
+                light.position = to_vec3(transform_point(actor->to_render, to_dvec3(light.position)));
                 light.direction =
-                    to_vec3(normalize(apply_linear(actor->to_render, to_dvec3(light.direction)), {0, 0, -1}));
+                    to_vec3(normalize(transform_direction(actor->to_render, to_dvec3(light.direction)), {0, 0, -1}));
             }
-            if (!array_push(&world->lights, light)) return false;
+            if (is_finite(light.position) && !array_push(&world->lights, light)) return false;
         }
+    }
+    for (const FreeLight& own : world->free_lights) {
+        if (!array_push(&world->lights, {own.light, to_vec3(own.position - world->origin), own.direction, NONE}))
+            return false;
     }
     return true;
 }
 
+void place(const World& world, Actor* actor) {
+    actor->to_render = actor->root;
+    actor->to_render.columns[3] = transform_point(actor->root, actor->pose->origin) - world.origin;
+    actor->is_moved = !is_identity(actor->to_render);
+    actor->place_version++;
+}
+
+// Moves the origin to the actors when they are further from it than from each other.
+void follow_actors(World* world) {
+    if (world->actors.count == 0) return;
+    DVec3 low = world->actors[0]->to_render.columns[3], high = low;
+    for (const Actor* actor : world->actors) {
+        low = min(low, actor->to_render.columns[3]);
+        high = max(high, actor->to_render.columns[3]);
+    }
+    const DVec3 center = (low + high) * 0.5;
+    if (length(center) <= max(FAR_FROM_ZERO, length(high - low))) return;
+    const Actor& first = *world->actors[0];
+    world->origin = transform_point(first.root, first.pose->origin);
+    world->free_light_version++;
+    for (Actor* actor : world->actors) place(*world, actor);
+}
+
+void update_poses(const World& world, Pool* pool) {
+    usize stale = 0;
+    for (const Actor* actor : world.actors) stale += actor->pose->is_stale;
+    parallel_for(stale > ACTOR_GRAIN ? pool : nullptr, Priority::High, stale ? world.actors.count : 0, ACTOR_GRAIN,
+                 [&](usize begin, usize end) {
+                     for (usize i = begin; i < end; i++) pose_update(world.actors[i]->pose, pool);
+                 });
+}
+
 } // namespace
 
-bool world_add(World* world, Actor* actor, Pose* pose, const DAffine& root) {
+bool world_add(World* world, Actor* actor, Pose* pose, const DAffine& root, u32 variant) {
     if (pose->placements.count >= NONE - world->placement_count || !array_push(&world->actors, actor)) return false;
     if (world->actors.count == 1) {
-        const DVec3 place = apply(root, pose->origin);
-        world->origin = is_identity(root) || length(place) > FAR_FROM_ZERO ? place : DVec3{};
+        const DVec3 anchor = transform_point(root, pose->origin);
+        world->origin = is_identity(root) || length(anchor) > FAR_FROM_ZERO ? anchor : DVec3{};
     }
-    *actor = {.pose = pose, .first_placement = world->placement_count};
+    *actor = {.pose = pose, .variant = variant, .first_placement = world->placement_count};
     world->placement_count += u32(pose->placements.count);
     world->light_version = 0;
     world_move(*world, actor, root);
@@ -60,14 +95,14 @@ void world_remove(World* world, usize index) {
 
 void world_move(const World& world, Actor* actor, const DAffine& root) {
     if (actor->place_version && memcmp(&root, &actor->root, sizeof root) == 0) return;
-    actor->root = actor->to_render = root;
-    actor->to_render.columns[3] = apply(root, actor->pose->origin) - world.origin;
-    actor->is_moved = !is_identity(actor->to_render);
-    actor->place_version++;
+    actor->root = root;
+    place(world, actor);
 }
 
-bool world_update(World* world) {
-    u64 light_version = 0;
+bool world_update(World* world, Pool* pool) {
+    update_poses(*world, pool);
+    follow_actors(world);
+    u64 light_version = 1 + world->free_light_version;
     world->bounds = AABB_EMPTY;
     world->any_mirrored = false;
     world->geometry_version = world->material_version = 1;
@@ -87,11 +122,45 @@ bool world_update(World* world) {
 void world_free(World* world) {
     array_free(&world->actors);
     array_free(&world->lights);
+    array_free(&world->free_lights);
+}
+
+u32 world_add_light(World* world, FreeLight light) {
+    light.number = world->free_lights_made + 1;
+    if (light.number == 0 || !array_push(&world->free_lights, light)) return 0;
+    world->free_light_version++;
+    return ++world->free_lights_made;
+}
+
+FreeLight* world_find_light(World* world, u32 number) {
+    usize low = 0, high = world->free_lights.count;
+    while (low < high) {
+        const usize middle = (low + high) / 2;
+        FreeLight* light = &world->free_lights[middle];
+        if (light->number == number) return light;
+        if (light->number < number)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return nullptr;
+}
+
+void world_set_light(World* world, FreeLight* light, FreeLight values) {
+    values.number = light->number;
+    world->free_light_version += memcmp(&values.light, &light->light, sizeof(Light)) != 0 ||
+                                 values.position != light->position || values.direction != light->direction;
+    *light = values;
+}
+
+void world_remove_light(World* world, FreeLight* light) {
+    array_remove(&world->free_lights, usize(light - world->free_lights.data));
+    world->free_light_version++;
 }
 
 Transform actor_transform(const Actor& actor, usize placement) {
     const Transform& own = actor.pose->transforms[placement];
-    if (!actor.is_moved) return own;
+    if (!actor.is_moved || transform_is_hidden(own)) return own;
     const Transform moved = transform_from_daffine(actor.to_render * transform_to_daffine(own));
     return transform_is_finite(moved) ? moved : Transform{};
 }

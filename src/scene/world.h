@@ -11,6 +11,7 @@ namespace vt {
 
 struct Actor {
     Pose* pose;
+    u32 variant;       // into Model::variants, or NONE
     DAffine root;      // from the file's space to the world's
     u64 place_version; // grows whenever `to_render` changes
 
@@ -20,9 +21,20 @@ struct Actor {
     u32 first_placement;
 };
 
-// The members after `actors` hold from one world_update until anything changes.
+// One that belongs to no model.
+struct FreeLight {
+    u32 number; // never used twice in a world
+    Light light;
+    DVec3 position; // in the world's space
+    Vec3 direction;
+};
+
+// The members after `origin` hold from one world_update until anything changes.
 struct World {
     Array<Actor*> actors;
+    Array<FreeLight> free_lights; // by number
+    u32 free_lights_made;
+    u64 free_light_version;
     DVec3 origin;
 
     u32 placement_count;
@@ -35,14 +47,21 @@ struct World {
     u64 light_version;
 };
 
-// The actor must stay where it is. The first one decides the origin.
-[[nodiscard]] bool world_add(World* world, Actor* actor, Pose* pose, const DAffine& root);
+// The actor must stay where it is. The first one decides the origin, until all of them have gone far from there.
+[[nodiscard]] bool world_add(World* world, Actor* actor, Pose* pose, const DAffine& root, u32 variant = NONE);
 // The others keep their order.
 void world_remove(World* world, usize index);
 void world_move(const World& world, Actor* actor, const DAffine& root);
-// Fails only for lack of memory.
-[[nodiscard]] bool world_update(World* world);
+// Brings the poses up to date too. Fails only for lack of memory.
+[[nodiscard]] bool world_update(World* world, Pool* pool = nullptr);
 void world_free(World* world);
+
+// Gives the light its number, which it returns, or 0 when memory runs out.
+u32 world_add_light(World* world, FreeLight light);
+// Null when there is none with that number.
+FreeLight* world_find_light(World* world, u32 number);
+void world_set_light(World* world, FreeLight* light, FreeLight values);
+void world_remove_light(World* world, FreeLight* light);
 
 // The pose's values, in the world's render space.
 Transform actor_transform(const Actor& actor, usize placement);
