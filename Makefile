@@ -2,6 +2,8 @@
 # make demo      installs what is missing, builds, and shows models/demo.glb
 # make test      installs what is missing, builds, and runs the tests
 # make lint      installs what is missing, and checks format, warnings, types and layers
+# make install   the program, the libraries and the desktop's files, under PREFIX and DESTDIR; `make uninstall` undoes it
+# make dist      tarballs and a .deb, in build/dist; `make test-package` tests these and the installed files
 # make bench     generates large scenes, and times loading beside the peers that are installed
 #
 # MINIMAL=1            without the optional codecs
@@ -23,7 +25,7 @@ CXXFLAGS ?= -O2 -g1
 
 # The goals above use every core unless -j says otherwise.
 MAKEFLAGS += --no-print-directory --no-builtin-rules
-ifeq ($(MAKELEVEL)$(filter-out all demo test lint bench,$(MAKECMDGOALS)),0)
+ifeq ($(MAKELEVEL)$(filter-out all demo test lint bench install dist test-package,$(MAKECMDGOALS)),0)
 MAKEFLAGS += -j$(shell nproc)
 endif
 
@@ -33,7 +35,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wno-missing-field-initial
 SANITIZER := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 COMMON_FLAGS := -std=c++20 -pthread -Iinclude -Isrc -Ishaders -I$(BUILD)/generated $(CODEC_FLAGS) $(SANITIZER)
 SOURCE_FLAGS := $(COMMON_FLAGS) $(WARNINGS) -fno-exceptions -fno-rtti -fno-math-errno -ffp-contract=off \
-                -fvisibility=hidden -ffunction-sections -fdata-sections
+                -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections
 TEST_FLAGS := $(COMMON_FLAGS) -Itests -O1 -Wall -Wno-missing-field-initializers
 LINK_FLAGS := -pthread $(SANITIZER) -Wl,--gc-sections $(if $(SANITIZE),,-static-libstdc++ -static-libgcc)
 LIBS := $(CODEC_LIBS) -ldl -lm
@@ -43,8 +45,6 @@ SUITES ?= $(filter-out support,$(sort $(notdir $(patsubst %/,%,$(dir $(wildcard 
 APP_SOURCES := $(wildcard src/app/*.cpp)
 LIB_SOURCES := $(wildcard $(LAYERS:%=src/%/*.cpp))
 TEST_SOURCES := $(wildcard tests/*/*.cpp)
-SHADERS := $(wildcard shaders/*.vert shaders/*.frag shaders/*.comp)
-SPIRV := $(SHADERS:shaders/%=$(BUILD)/generated/spirv/%.inc)
 
 objects = $(patsubst %.cpp,$(BUILD)/obj/%.o,$(1))
 linked = $(filter %.o,$^) $(filter %.a,$^)
@@ -105,12 +105,11 @@ $(BUILD)/obj/src/%.o: src/%.cpp $(BUILD)/settings/source
 	@$(CXX) $(SOURCE_FLAGS) $(CXXFLAGS) -MMD -MP -c $< -o $@ 2> $(@:.o=.warnings); \
 	    status=$$?; cat $(@:.o=.warnings) >&2; exit $$status
 
-$(BUILD)/obj/src/render/shaders.o: $(SPIRV)
-
-$(BUILD)/generated/spirv/%.inc: shaders/% | check-tools
+# Tools run once, so they are not optimised.
+$(BUILD)/obj/tools/%.o: tools/%.cpp $(BUILD)/settings/source
 	@mkdir -p $(@D)
 	@echo "compile $<"
-	@$(GLSLC) --target-env=vulkan1.2 -O -Werror -mfmt=num -MD -MF $@.d $< -o $@
+	@$(CXX) $(SOURCE_FLAGS) -MMD -MP -c $< -o $@
 
 # ---- Tests: one program for each folder of tests/, with tests/support linked into all of them ------------------------
 
@@ -134,12 +133,12 @@ $(BUILD)/obj/tests/%.o: tests/%.cpp $(BUILD)/settings/test
 	@echo "compile $<"
 	@$(CXX) $(TEST_FLAGS) -MMD -MP -c $< -o $@
 
+include mk/shaders.mk
 include mk/baked.mk
 include mk/cooker.mk
 
 include mk/lint.mk
 include mk/bench.mk
+include mk/install.mk
 
-# A shader file that has been removed must not stop the build.
-shaders/%.glsl: ;
--include $(wildcard $(BUILD)/obj/*/*/*.d $(SPIRV:=.d))
+-include $(wildcard $(BUILD)/obj/*/*/*.d $(BUILD)/obj/tools/*.d)

@@ -15,7 +15,8 @@ lint:
 	@echo "lint found nothing"
 
 lint-format:
-	@find $(wildcard src tests tools bench examples) -name '*.cpp' -o -name '*.c' -o -name '*.h' | \
+	@find $(wildcard src tests tools bench examples packaging) -path tests/abi -prune -o -name '*.[ch]' -print \
+	    -o -name '*.cpp' -print | \
 	    xargs $(CLANG_FORMAT) --dry-run -Werror $(wildcard include/vitrine/*.h shaders/*.* shaders/shared/*.h)
 
 lint-layers:

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the packages of the given groups that are missing. Without apt, or with --check, it only names them.
 #
-#     scripts/setup.sh [--check] build|codecs|run|test|lint|python|cluster...
+#     scripts/setup.sh [--check] build|codecs|run|test|lint|python|cluster|package...
 set -euo pipefail
 
 CXX=${CXX:-g++}
@@ -31,9 +31,9 @@ test         command xdotool                       xdotool                 xdoto
 test         command exrmaketiled                  openexr                 openexr                  openexr
 test         command convert                       imagemagick             ImageMagick              imagemagick
 test         coder   exr                           libmagickcore-6.q16-6-extra ImageMagick          imagemagick
-test,lint,python,cluster command $PYTHON           python3                 python3                  python
-test,lint,python module numpy                      python3-numpy           python3-numpy            python-numpy
-test,python  module  PIL                           python3-pil             python3-pillow           python-pillow
+test,lint,python,cluster,package command $PYTHON   python3                 python3                  python
+test,lint,python,package module numpy              python3-numpy           python3-numpy            python-numpy
+test,lint,python,package module PIL                python3-pil             python3-pillow           python-pillow
 lint         command clang-format                  clang-format            clang-tools-extra        clang
 lint         command clang-tidy                    clang-tidy              clang-tools-extra        clang
 lint         command mypy                          mypy                    python3-mypy             mypy
@@ -42,6 +42,17 @@ cluster      command slurmd                        slurmd                  slurm
 cluster      command sbatch                        slurm-client            slurm                    slurm-llnl
 cluster      command munged                        munge                   munge                    munge
 cluster      command parallel                      parallel                parallel                 parallel
+package      command cc                            gcc                     gcc                      gcc
+package      command git                           git                     git                      git
+package      command ccache                        ccache                  ccache                   ccache
+package      command cmake                         cmake                   cmake                    cmake
+package      command pkg-config                    pkgconf                 pkgconf-pkg-config       pkgconf
+package      command dpkg-shlibdeps                dpkg-dev                dpkg-dev                 dpkg
+package      command man                           man-db                  man-db                   man-db
+package      command desktop-file-validate         desktop-file-utils      desktop-file-utils       desktop-file-utils
+package      command update-mime-database          shared-mime-info        shared-mime-info         shared-mime-info
+package      command zsh                           zsh                     zsh                      zsh
+package      command fish                          fish                    fish                     fish
 "
 
 is_present() {
@@ -90,8 +101,8 @@ if [[ ${1:-} == --check ]]; then
     shift
 fi
 for group in "${@:-}"; do
-    if [[ ! $group =~ ^(build|codecs|run|test|lint|python|cluster)$ ]]; then
-        echo "usage: $0 [--check] build|codecs|run|test|lint|python|cluster..." >&2
+    if [[ ! $group =~ ^(build|codecs|run|test|lint|python|cluster|package)$ ]]; then
+        echo "usage: $0 [--check] build|codecs|run|test|lint|python|cluster|package..." >&2
         exit 2
     fi
 done

@@ -109,6 +109,7 @@ vt_result vt_context_destroy(vt_context* context) {
     // A driver runs code of its own when a thread that has used it ends, so the threads must go before the driver.
     if (context->pool) pool_destroy(context->pool);
     renderer_destroy(renderer);
+    shader_reload_destroy(&context->shader_reload);
     const bool is_clean = device_check_findings(renderer->device, nullptr);
 
     array_free(&context->models.slots);

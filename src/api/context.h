@@ -4,6 +4,7 @@
 #include "api/handles.h"
 #include "render/asset_worker.h"
 #include "render/frame.h"
+#include "render/shader_reload.h"
 
 #include <vitrine/vitrine.h>
 
@@ -25,6 +26,7 @@ struct vt_context {
     vt::Cache cache;
     vt::Error cache_error; // why there is no cache folder, if there is none
     vt::Renderer renderer;
+    vt::ShaderReload shader_reload;
     vt::AssetWorker worker;
     vt::Load* studio;       // the default environment, once it is likely to be wanted
     vt::Scene* empty_scene; // made when a zero scene is first drawn

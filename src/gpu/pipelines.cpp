@@ -30,9 +30,8 @@ VkResult add_stage(const Device& device, Stages* stages, VkShaderStageFlagBits s
     return VK_SUCCESS;
 }
 
-VkResult create_graphics(const Pipelines& pipelines, const PipelineKey& key, const Stages& stages,
-                         VkPipeline* pipeline) {
-    const PipelineRecipe& recipe = pipelines.recipes[key.recipe];
+VkResult create_graphics(const Pipelines& pipelines, const PipelineRecipe& recipe, const PipelineKey& key,
+                         const Stages& stages, VkPipeline* pipeline) {
     const u32 color_count = recipe.color != VK_FORMAT_UNDEFINED;
     const VkPipelineVertexInputStateCreateInfo vertices = {VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
     const VkPipelineInputAssemblyStateCreateInfo assembly = {
@@ -90,9 +89,9 @@ VkResult create_graphics(const Pipelines& pipelines, const PipelineKey& key, con
     return device.vk.CreateGraphicsPipelines(device.handle, pipelines.driver_cache, 1, &info, nullptr, pipeline);
 }
 
-VkResult create_pipeline(const Pipelines& pipelines, const PipelineKey& key, VkPipeline* pipeline) {
+VkResult create_pipeline(const Pipelines& pipelines, const PipelineRecipe& recipe, const PipelineKey& key,
+                         VkPipeline* pipeline) {
     const Device& device = *pipelines.device;
-    const PipelineRecipe& recipe = pipelines.recipes[key.recipe];
     Stages stages = {.specialization = {SPECIALIZATION_COUNT, stages.entries, sizeof key.constants, key.constants}};
     for (u32 i = 0; i < SPECIALIZATION_COUNT; i++) stages.entries[i] = {i, u32(i * sizeof(u32)), sizeof(u32)};
     defer {
@@ -103,19 +102,28 @@ VkResult create_pipeline(const Pipelines& pipelines, const PipelineKey& key, VkP
     if (const VkResult result = add_stage(device, &stages, VK_SHADER_STAGE_VERTEX_BIT, recipe.vertex)) return result;
     if (const VkResult result = add_stage(device, &stages, VK_SHADER_STAGE_FRAGMENT_BIT, recipe.fragment))
         return result;
-    if (!recipe.compute.count) return create_graphics(pipelines, key, stages, pipeline);
+    if (!recipe.compute.count) return create_graphics(pipelines, recipe, key, stages, pipeline);
     const VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, .stage = stages.stages[0], .layout = pipelines.layout};
     return device.vk.CreateComputePipelines(device.handle, pipelines.driver_cache, 1, &info, nullptr, pipeline);
 }
 
+bool has_same_code(const PipelineRecipe& a, const PipelineRecipe& b) {
+    return a.compute.data == b.compute.data && a.vertex.data == b.vertex.data && a.fragment.data == b.fragment.data;
+}
+
 // Under the lock, which it gives up meanwhile.
 VkResult compile(Pipelines* pipelines, const PipelineKey& key) {
     map_find(&pipelines->entries, key)->state = PipelineState::Compiling;
+    const PipelineRecipe recipe = pipelines->recipes[key.recipe];
     mutex_unlock(&pipelines->mutex);
     VkPipeline pipeline = VK_NULL_HANDLE;
-    const VkResult result = create_pipeline(*pipelines, key, &pipeline);
+    const VkResult result = create_pipeline(*pipelines, recipe, key, &pipeline);
     mutex_lock(&pipelines->mutex);
+    if (!has_same_code(recipe, pipelines->recipes[key.recipe])) {
+        if (result == VK_SUCCESS) pipelines->device->vk.DestroyPipeline(pipelines->device->handle, pipeline, nullptr);
+        return compile(pipelines, key);
+    }
     PipelineEntry* entry = map_find(&pipelines->entries, key);
     entry->handle = result == VK_SUCCESS ? pipeline : VK_NULL_HANDLE;
     entry->state = result == VK_SUCCESS ? PipelineState::Made : PipelineState::Failed;
@@ -159,6 +167,14 @@ u64 disk_key(const Device& device, Slice<const PipelineRecipe> recipes) {
     return hash;
 }
 
+void destroy_retired(Pipelines* pipelines, u64 finished_ticket) {
+    for (usize i = pipelines->retired.count; i-- > 0;) {
+        if (pipelines->retired[i].ticket > finished_ticket) continue;
+        pipelines->device->vk.DestroyPipeline(pipelines->device->handle, pipelines->retired[i].handle, nullptr);
+        array_remove_swap(&pipelines->retired, i);
+    }
+}
+
 void save_driver_cache(const Pipelines& pipelines) {
     const Device& device = *pipelines.device;
     usize size = 0;
@@ -200,6 +216,8 @@ void pipelines_destroy(Pipelines* pipelines) {
     if (pipelines->disk && pipelines->entries.count) save_driver_cache(*pipelines);
     for (const auto& entry : pipelines->entries)
         device->vk.DestroyPipeline(device->handle, entry.value.handle, nullptr);
+    destroy_retired(pipelines, ~u64(0));
+    array_free(&pipelines->retired);
     map_free(&pipelines->entries);
     array_free(&pipelines->queue);
     device->vk.DestroyPipelineCache(device->handle, pipelines->driver_cache, nullptr);
@@ -258,6 +276,22 @@ void pipelines_cancel(Pipelines* pipelines, bool spares_wanted) {
         if (entry->state == PipelineState::Queued && !(spares_wanted && entry->was_wanted))
             entry->state = PipelineState::Missing;
     }
+}
+
+bool pipelines_replace(Pipelines* pipelines, Slice<const PipelineRecipe> recipes) {
+    destroy_retired(pipelines, device_finished_ticket(pipelines->device));
+    const ScopedLock lock(&pipelines->mutex);
+    if (!array_reserve(&pipelines->retired, pipelines->retired.count + pipelines->entries.count)) return false;
+    for (auto& [key, entry] : pipelines->entries) {
+        // One that is queued will read the new code, and one that is compiling starts again.
+        const bool is_settled = entry.state == PipelineState::Made || entry.state == PipelineState::Failed;
+        if (!is_settled || has_same_code(pipelines->recipes[key.recipe], recipes[key.recipe])) continue;
+        (void)array_push(&pipelines->retired, {entry.handle, pipelines->device->last_ticket});
+        entry = {};
+    }
+    pipelines->recipes = recipes;
+    pipelines->disk = nullptr;
+    return true;
 }
 
 } // namespace vt

@@ -41,6 +41,11 @@ struct PipelineEntry {
     bool was_wanted; // as opposed to made in advance and never asked for
 };
 
+struct RetiredPipeline {
+    VkPipeline handle;
+    u64 ticket; // the last that can use it
+};
+
 // Must stay where it is. Any thread may ask for pipelines.
 struct Pipelines {
     Device* device;
@@ -54,6 +59,7 @@ struct Pipelines {
     Map<PipelineKey, PipelineEntry> entries;
     Array<PipelineKey> queue; // for background jobs, from `next_queued` on
     usize next_queued;
+    Array<RetiredPipeline> retired;
     Trace* trace;
     std::atomic<u32> finished; // counts compilations, for those who wait for one
 };
@@ -75,5 +81,9 @@ VkPipeline pipeline_find(Pipelines* pipelines, const PipelineKey& key);
 bool pipelines_start(Pipelines* pipelines, Slice<const PipelineKey> keys, Pool* pool);
 // Drops what is queued and not yet begun: all of it, or what was never asked for.
 void pipelines_cancel(Pipelines* pipelines, bool spares_wanted);
+
+// For the thread that draws, between frames. Takes the same rows with some of their code replaced, and drops the
+// pipelines of those. The old rows and code must outlive the pipelines. Nothing goes to disk afterwards.
+[[nodiscard]] bool pipelines_replace(Pipelines* pipelines, Slice<const PipelineRecipe> recipes);
 
 } // namespace vt

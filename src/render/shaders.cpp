@@ -5,136 +5,8 @@
 namespace vt {
 namespace {
 
-constexpr u32 BACKDROP_COMP[] = {
-#include "spirv/backdrop.comp.inc"
-};
-constexpr u32 BLUR_OCCLUSION_COMP[] = {
-#include "spirv/blur_occlusion.comp.inc"
-};
-constexpr u32 CASTER_FRAG[] = {
-#include "spirv/caster.frag.inc"
-};
-constexpr u32 CLASSIFY_COMP[] = {
-#include "spirv/classify.comp.inc"
-};
-constexpr u32 CULL_COMP[] = {
-#include "spirv/cull.comp.inc"
-};
-constexpr u32 CUTOUT_FRAG[] = {
-#include "spirv/cutout.frag.inc"
-};
-constexpr u32 DEFORM_COMP[] = {
-#include "spirv/deform.comp.inc"
-};
-constexpr u32 DEPTH_VERT[] = {
-#include "spirv/depth.vert.inc"
-};
-constexpr u32 DISTANCES_COMP[] = {
-#include "spirv/distances.comp.inc"
-};
-constexpr u32 FORWARD_FRAG[] = {
-#include "spirv/forward.frag.inc"
-};
-constexpr u32 HIDDEN_GLASS_FRAG[] = {
-#include "spirv/hidden_glass.frag.inc"
-};
-constexpr u32 IDS_FRAG[] = {
-#include "spirv/ids.frag.inc"
-};
-constexpr u32 LAYER_FRAG[] = {
-#include "spirv/layer.frag.inc"
-};
-constexpr u32 METER_COMP[] = {
-#include "spirv/meter.comp.inc"
-};
-constexpr u32 OCCLUDE_COMP[] = {
-#include "spirv/occlude.comp.inc"
-};
-constexpr u32 OVERDRAW_FRAG[] = {
-#include "spirv/overdraw.frag.inc"
-};
-constexpr u32 PLAN_BINS_COMP[] = {
-#include "spirv/plan_bins.comp.inc"
-};
-constexpr u32 REFRACT_COMP[] = {
-#include "spirv/refract.comp.inc"
-};
-constexpr u32 RESOLVE_COMP[] = {
-#include "spirv/resolve.comp.inc"
-};
-constexpr u32 SHADE_COMP[] = {
-#include "spirv/shade.comp.inc"
-};
-constexpr u32 SORT_LAYERS_COMP[] = {
-#include "spirv/sort_layers.comp.inc"
-};
-constexpr u32 SURFACE_VERT[] = {
-#include "spirv/surface.vert.inc"
-};
-constexpr u32 CLEAR_GUIDES_COMP[] = {
-#include "spirv/clear_guides.comp.inc"
-};
-constexpr u32 FILTER_TRACED_COMP[] = {
-#include "spirv/filter_traced.comp.inc"
-};
-constexpr u32 GUIDE_COMP[] = {
-#include "spirv/guide.comp.inc"
-};
-constexpr u32 TRACE_COMP[] = {
-#include "spirv/trace.comp.inc"
-};
-constexpr u32 CASTER_TEXELS_FRAG[] = {
-#include "spirv/caster_texels.frag.inc"
-};
-constexpr u32 CLEAR_SHADOWS_COMP[] = {
-#include "spirv/clear_shadows.comp.inc"
-};
-constexpr u32 CULL_CLUSTERS_COMP[] = {
-#include "spirv/cull_clusters.comp.inc"
-};
-constexpr u32 CULL_PIECES_COMP[] = {
-#include "spirv/cull_pieces.comp.inc"
-};
-constexpr u32 NUMBER_COMP[] = {
-#include "spirv/number.comp.inc"
-};
-constexpr u32 PYRAMID_COMP[] = {
-#include "spirv/pyramid.comp.inc"
-};
-constexpr u32 RASTER_LARGE_COMP[] = {
-#include "spirv/raster_large.comp.inc"
-};
-constexpr u32 RASTER_LARGE_SHADOW_COMP[] = {
-#include "spirv/raster_large_shadow.comp.inc"
-};
-constexpr u32 RASTER_SMALL_COMP[] = {
-#include "spirv/raster_small.comp.inc"
-};
-constexpr u32 RASTER_SMALL_SHADOW_COMP[] = {
-#include "spirv/raster_small_shadow.comp.inc"
-};
-constexpr u32 SAMPLES_FRAG[] = {
-#include "spirv/samples.frag.inc"
-};
-constexpr u32 SAMPLES_CUTOUT_FRAG[] = {
-#include "spirv/samples_cutout.frag.inc"
-};
-
-constexpr u32 SURVEY_COMP[] = {
-#include "spirv/survey.comp.inc"
-};
-constexpr u32 SILHOUETTE_COMP[] = {
-#include "spirv/silhouette.comp.inc"
-};
-constexpr u32 WIRES_COMP[] = {
-#include "spirv/wires.comp.inc"
-};
-constexpr u32 PAINT_VERT[] = {
-#include "spirv/paint.vert.inc"
-};
-constexpr u32 PAINT_FRAG[] = {
-#include "spirv/paint.frag.inc"
-};
+// An array for each file of shaders/, such as CULL_COMP for cull.comp, and their table. See tools/embed_shaders.cpp.
+#include "shaders.inc"
 
 struct Row {
     Program program;
@@ -280,6 +152,8 @@ u32 wanted_vertex_bits(const Variant& variant) {
 }
 
 } // namespace
+
+BuiltInShaders built_in_shaders() { return {slice_of(BUILT_IN_SHADERS), slice_of(GLSLC_FLAGS), SHARED_HEADERS_HASH}; }
 
 Slice<const PipelineRecipe> program_recipes() { return slice_of(RECIPES.at); }
 

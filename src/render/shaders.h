@@ -72,6 +72,19 @@ struct Variant {
     u32 options;
 };
 
+struct ShaderCode {
+    const char* name; // in shaders/
+    u64 source_hash;  // see shader_sources.h
+    Spirv code;
+};
+
+struct BuiltInShaders {
+    Slice<const ShaderCode> shaders;
+    Slice<const char* const> flags; // that glslc was given
+    u64 shared_hash;
+};
+
+BuiltInShaders built_in_shaders();
 Slice<const PipelineRecipe> program_recipes();
 Slice<const BindingRun> set_bindings(u32 set);
 
