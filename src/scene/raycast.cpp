@@ -150,17 +150,17 @@ struct Candidate {
     u32 placement;
 };
 
-bool gather_candidates(Caster* caster, const World& world, Array<Candidate>* candidates) {
+// There is room for every placement.
+void gather_candidates(Caster* caster, const World& world, Slice<Candidate>* candidates) {
     for (u32 actor = 0; actor < world.actors.count; actor++) {
         const Pose& pose = *world.actors[actor]->pose;
         caster->to_ray = into_ray_space(caster->axes, world, *world.actors[actor]);
         if (!may_hit(*caster, pose.bounds, true)) continue;
         for (u32 i = 0; i < pose.boxes.count; i++) {
             const f64 entry = box_entry(*caster, pose.boxes[i], true);
-            if (entry < INFINITY && !array_push(candidates, {entry, actor, i})) return false;
+            if (entry < INFINITY) candidates->data[candidates->count++] = {entry, actor, i};
         }
     }
-    return true;
 }
 
 } // namespace
@@ -168,9 +168,10 @@ bool gather_candidates(Caster* caster, const World& world, Array<Candidate>* can
 bool world_raycast(const World& world, const Ray& ray, RayHit* hit) {
     *hit = {.distance = ray.max_distance};
     Caster caster = {ray, ray_axes(ray), hit};
-    Array<Candidate> candidates = {};
-    defer { array_free(&candidates); };
-    if (!gather_candidates(&caster, world, &candidates)) return false;
+    Scratch scratch;
+    Slice<Candidate> candidates = {arena_push_uninit<Candidate>(scratch, world.placement_count), 0};
+    if (!candidates.data) return false;
+    gather_candidates(&caster, world, &candidates);
     sort(candidates.data, candidates.count, [](const Candidate& a, const Candidate& b) { return a.entry < b.entry; });
     for (const Candidate& candidate : candidates) {
         if (candidate.entry > hit->distance) break;

@@ -41,18 +41,18 @@ void place(const World& world, Actor* actor) {
     actor->place_version++;
 }
 
-// Moves the origin to the actors when they are further from it than from each other.
+// Moves the origin to the actors that show anything, when they are further from it than from each other.
 void follow_actors(World* world) {
-    if (world->actors.count == 0) return;
-    DVec3 low = world->actors[0]->to_render.columns[3], high = low;
+    const Actor* leader = nullptr;
+    DVec3 low = {DBL_MAX, DBL_MAX, DBL_MAX}, high = -low;
     for (const Actor* actor : world->actors) {
+        if (aabb_is_empty(actor->pose->bounds)) continue;
+        leader = actor;
         low = min(low, actor->to_render.columns[3]);
         high = max(high, actor->to_render.columns[3]);
     }
-    const DVec3 center = (low + high) * 0.5;
-    if (length(center) <= max(FAR_FROM_ZERO, length(high - low))) return;
-    const Actor& first = *world->actors[0];
-    world->origin = transform_point(first.root, first.pose->origin);
+    if (!leader || length(low + high) / 2 <= max(FAR_FROM_ZERO, length(high - low))) return;
+    world->origin = transform_point(leader->root, leader->pose->origin);
     world->free_light_version++;
     for (Actor* actor : world->actors) place(*world, actor);
 }

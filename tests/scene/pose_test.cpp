@@ -289,9 +289,9 @@ TEST(Pose, DependsNeitherOnThreadsNorOnEarlierPoses) {
     build_crowd(&b, 300);
     TestPool pool(5);
     Pose* played = b.pose(pool);
-    const PoseMoment moments[] = {{0, 0.3f},          {0, 0.6f}, {1, 0.9f}, {0, 1}, {0, 0.2f}, {ANIMATION_ALL, 0.8f},
-                                  {ANIMATION_NONE, 0}};
-    for (const PoseMoment& moment : moments) {
+    const MixedClip moments[] = {{0, 0.3f},          {0, 0.6f}, {1, 0.9f}, {0, 1}, {0, 0.2f}, {ANIMATION_ALL, 0.8f},
+                                 {ANIMATION_NONE, 0}};
+    for (const MixedClip& moment : moments) {
         const ArenaMark before = arena_mark(&b.arena);
         pose_animate(played, moment.animation, moment.time, pool);
         EXPECT_EQ(b.arena.cursor, before.cursor);
