@@ -476,6 +476,11 @@ typedef enum vt_overlay {
     VT_OVERLAY_WIREFRAME = 1 << 1 /* the edges of the nearest surfaces' triangles */
 } vt_overlay;
 
+/* In pixels, from the top left. */
+typedef struct vt_region {
+    uint32_t x, y, width, height;
+} vt_region;
+
 typedef struct vt_render_desc {
     uint32_t struct_size;
     const vt_camera* camera;    /* default: frames the scene */
@@ -499,6 +504,9 @@ typedef struct vt_render_desc {
     uint32_t overlays; /* vt_overlay bits. These and the outline are in the colour alone */
     uint32_t outline;  /* VT_PICK of a node to draw a line round, with all below it, even behind other things */
     vt_instance outline_instance; /* whose node that is; default: the first. With no node, all of it is outlined */
+    /* Makes the frame a view: it replaces only this part of the target's picture, and has culling, shadow maps and
+     * progress towards high quality of its own. It takes no planes but the colour. Default: the whole target. */
+    vt_region region;
 } vt_render_desc;
 
 /* Starts to draw a picture. It may return before the GPU has finished, and be two frames ahead of it. With a zero
@@ -511,7 +519,8 @@ VT_API vt_result vt_render(vt_context* context, vt_scene scene, vt_target target
 VT_API vt_result vt_render_prepare(vt_context* context, vt_scene scene, vt_target target, const vt_render_desc* desc,
                                    bool* is_ready, vt_error* error);
 
-/* False while repeating the target's last VT_QUALITY_PROGRESSIVE frame would still improve the picture. */
+/* False while repeating the target's last VT_QUALITY_PROGRESSIVE frame, or round of views, would still improve the
+ * picture. */
 VT_API bool vt_target_converged(vt_context* context, vt_target target);
 
 /* The names of the debug views; NULL past the last. */

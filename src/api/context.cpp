@@ -25,7 +25,7 @@ void picture_delivered(vt_context* context) { handles_visit(context->models, loa
 
 namespace {
 
-bool start(vt_context* context, const vt_context_desc& desc, Error* error) {
+bool start(vt_context* context, const vt_context_desc& desc, const HostDevice& host, Error* error) {
     const u64 seed = hash_combine(reinterpret_cast<uintptr_t>(context), clock_now_ns());
     u32* tags[] = {&context->models.tag,  &context->environments.tag, &context->scenes.tag,   &context->instances.tag,
                    &context->targets.tag, &context->captures.tag,     &context->textures.tag, &context->canvases.tag};
@@ -35,7 +35,7 @@ bool start(vt_context* context, const vt_context_desc& desc, Error* error) {
     const char* device = str_copy(&context->arena, desc.device).data;
     if (!device) return fail_memory(error);
     const RendererOptions options = {
-        device, {desc.windows, desc.validate}, has_folder && !desc.no_cache ? &context->cache : nullptr};
+        device, {desc.windows, desc.validate, host}, has_folder && !desc.no_cache ? &context->cache : nullptr};
     context->pool = pool_create(desc.threads, error, trace_from_public(desc.trace));
     return context->pool && asset_worker_start(&context->worker, context->pool,
                                                desc.no_device ? nullptr : &context->renderer, options, error);
@@ -63,6 +63,17 @@ bool require_cache_folder(const vt_context& context, Error* error) {
 }
 
 } // namespace
+
+bool context_create(const vt_context_desc& desc, const HostDevice& host, vt_context** context, Error* error) {
+    if (!require(context, "there is nowhere to put the context", error)) return false;
+    *context = static_cast<vt_context*>(aligned_alloc(alignof(vt_context), sizeof(vt_context)));
+    if (!*context) return fail_memory(error);
+    memset(static_cast<void*>(*context), 0, sizeof(vt_context));
+    if (start(*context, desc, host, error)) return true;
+    vt_context_destroy(std::exchange(*context, nullptr));
+    return false;
+}
+
 } // namespace vt
 
 using namespace vt;
@@ -70,15 +81,7 @@ using namespace vt;
 vt_result vt_context_create(const vt_context_desc* given, vt_context** context, vt_error* out) {
     return guarded(out, [&](Error* error) {
         vt_context_desc desc;
-        if (!require(context, "there is nowhere to put the context", error) || !read_struct(given, &desc, error))
-            return false;
-        *context = static_cast<vt_context*>(aligned_alloc(alignof(vt_context), sizeof(vt_context)));
-        if (!*context) return fail_memory(error);
-        memset(static_cast<void*>(*context), 0, sizeof(vt_context));
-        if (start(*context, desc, error)) return true;
-        vt_context_destroy(*context);
-        *context = nullptr;
-        return false;
+        return read_struct(given, &desc, error) && context_create(desc, {}, context, error);
     });
 }
 

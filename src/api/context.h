@@ -89,6 +89,9 @@ T* find(const Handles<T>& handles, u64 id, const char* kind, Error* error) {
     return found;
 }
 
+[[nodiscard]] bool context_create(const vt_context_desc& desc, const HostDevice& host, vt_context** context,
+                                  Error* error);
+
 // These wait for the load, and give null if it failed.
 Load* ready_model(vt_context* context, vt_model model, Error* error);
 // A zero handle gives the studio.

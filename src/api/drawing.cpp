@@ -95,9 +95,23 @@ FrameSettings plain_settings(const vt_render_desc& desc, const Scene& scene) {
 
 struct Request {
     Scene* scene;
-    Target* target;
+    Target* whole;
+    TargetView* view; // null without a region
+    Target* target;   // the one or the other's
     FrameSettings settings;
 };
+
+bool read_region(vt_context* context, const vt_render_desc& desc, Request* request, Error* error) {
+    const vt_region region = desc.region;
+    request->view = nullptr;
+    request->target = request->whole;
+    if ((region.x | region.y | region.width | region.height) == 0) return true;
+    if (!require(desc.planes <= VT_PLANE_COLOR, "a frame with a region takes no planes but the colour", error))
+        return false;
+    request->view = view_for_region(&context->renderer, request->whole, bit_cast<PixelRegion>(region), error);
+    if (request->view) request->target = request->view->target;
+    return request->view != nullptr;
+}
 
 bool read_request(vt_context* context, vt_scene scene, vt_target target, const vt_render_desc* given, Request* request,
                   Error* error) {
@@ -105,7 +119,8 @@ bool read_request(vt_context* context, vt_scene scene, vt_target target, const v
     Target** destination = find(context->targets, target.id, "target", error);
     request->scene = destination ? scene_to_draw(context, scene, error) : nullptr;
     if (!request->scene || !read_struct(given, &desc, error) || !check_values(desc, error)) return false;
-    request->target = *destination;
+    request->whole = *destination;
+    if (!read_region(context, desc, request, error)) return false;
     FrameSettings& settings = request->settings;
     settings = plain_settings(desc, *request->scene);
     if (!read_outline(context, *request->scene, desc, &settings, error) ||
@@ -127,7 +142,8 @@ vt_result vt_render(vt_context* context, vt_scene scene, vt_target target, const
         const TraceSpan span(pool_trace(context->pool), "draw");
         Request request;
         return read_request(context, scene, target, desc, &request, error) &&
-               frame_draw(&context->renderer, request.scene, request.target, request.settings, error);
+               frame_draw(&context->renderer, request.scene, request.target, request.settings, error) &&
+               (!request.view || view_deliver(&context->renderer, request.whole, request.view, error));
     });
 }
 

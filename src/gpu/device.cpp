@@ -43,14 +43,10 @@ bool create_handle(Device* device, bool windows, Error* error) {
                                      .pQueueCreateInfos = &queue,
                                      .enabledExtensionCount = extension_count,
                                      .ppEnabledExtensionNames = extensions};
-    Vulkan& vk = device->vk;
     VkDevice handle = nullptr;
-    if (!vulkan_check(vk.CreateDevice(device->adapter->handle, &info, nullptr, &handle), "open the GPU", error))
-        return false;
-    device->handle = handle;
-#define VT_LOAD_FUNCTION(name) vk.name = reinterpret_cast<PFN_vk##name>(vk.GetDeviceProcAddr(handle, "vk" #name));
-    VT_VULKAN_DEVICE_FUNCTIONS(VT_LOAD_FUNCTION)
-    return true;
+    const VkResult result = device->vk.CreateDevice(device->adapter->handle, &info, nullptr, &handle);
+    if (result == VK_SUCCESS) device->handle = handle;
+    return vulkan_check(result, "open the GPU", error);
 }
 
 template <typename Result, typename... Arguments>
@@ -70,11 +66,16 @@ bool device_create(Device* device, const char* wanted, InstanceOptions options, 
     if (index == NONE) return false;
     device->adapter = &device->instance.adapters[index];
     device->vk = device->instance.vk;
-    if (!create_handle(device, options.windows, error)) return false;
+    device->handle = options.host.device;
+    device->queue = options.host.queue;
+    if (!device->handle && !create_handle(device, options.windows, error)) return false;
 
-    const Vulkan& vk = device->vk;
+    Vulkan& vk = device->vk;
+#define VT_LOAD_FUNCTION(name)                                                                                         \
+    vk.name = reinterpret_cast<PFN_vk##name>(vk.GetDeviceProcAddr(device->handle, "vk" #name));
+    VT_VULKAN_DEVICE_FUNCTIONS(VT_LOAD_FUNCTION)
     vk.GetPhysicalDeviceMemoryProperties(device->adapter->handle, &device->memory);
-    vk.GetDeviceQueue(device->handle, device->adapter->queue_family, 0, &device->queue);
+    if (!device->queue) vk.GetDeviceQueue(device->handle, device->adapter->queue_family, 0, &device->queue);
     const VkSemaphoreTypeCreateInfo type = {VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO, nullptr,
                                             VK_SEMAPHORE_TYPE_TIMELINE};
     const VkSemaphoreCreateInfo info = {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &type};
@@ -84,10 +85,10 @@ bool device_create(Device* device, const char* wanted, InstanceOptions options, 
 
 void device_destroy(Device* device) {
     if (device->handle) {
-        device->vk.DeviceWaitIdle(device->handle);
+        device_wait_idle(device);
         gpu_free_spare_blocks(device);
         device->vk.DestroySemaphore(device->handle, device->timeline, nullptr);
-        device->vk.DestroyDevice(device->handle, nullptr);
+        if (!device->instance.is_borrowed) device->vk.DestroyDevice(device->handle, nullptr);
         device->handle = nullptr;
     }
     instance_destroy(&device->instance);
@@ -152,6 +153,11 @@ bool device_wait(Device* device, u64 ticket, Error* error) {
     if (ticket == 0) return true;
     const VkSemaphoreWaitInfo info = {VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, nullptr, 0, 1, &device->timeline, &ticket};
     return vulkan_check(device->vk.WaitSemaphores(device->handle, &info, UINT64_MAX), "wait for the GPU", error);
+}
+
+void device_wait_idle(Device* device) {
+    const ScopedLock lock(&device->queue_mutex);
+    device->vk.QueueWaitIdle(device->queue);
 }
 
 bool device_poll(Device* device, u64 ticket, bool* is_done) {

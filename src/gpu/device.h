@@ -50,6 +50,7 @@ struct Commands {
 void commands_destroy(Device* device, Commands* commands);
 
 bool device_wait(Device* device, u64 ticket, Error* error);
+void device_wait_idle(Device* device);
 // False when the device is lost.
 [[nodiscard]] bool device_poll(Device* device, u64 ticket, bool* is_done);
 u64 device_finished_ticket(Device* device);

@@ -28,13 +28,6 @@ void features_link(Features* features) {
                  {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES}};
 }
 
-const char* missing_feature(const Features& features) {
-#define VT_CHECK_FEATURE(group, name)                                                                                  \
-    if (!features.group.name) return #name;
-    VT_REQUIRED_FEATURES(VT_CHECK_FEATURE)
-    return nullptr;
-}
-
 VkBool32 report_finding(VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMessageTypeFlagsEXT,
                         const VkDebugUtilsMessengerCallbackDataEXT* data, void* user) {
     static_cast<Instance*>(user)->findings++;
@@ -132,20 +125,21 @@ bool create_handle(Instance* instance, InstanceOptions options, PFN_vkGetInstanc
                         "listen to the validation layers", error);
 }
 
-void find_queue(const Vulkan& vk, Adapter* adapter) {
+// `wanted` is NONE for the first that will do.
+void find_queue(const Vulkan& vk, Adapter* adapter, u32 wanted) {
     constexpr VkQueueFlags NEEDED = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
     VkQueueFamilyProperties families[16];
     u32 count = count_of(families);
     vk.GetPhysicalDeviceQueueFamilyProperties(adapter->handle, &count, families);
     adapter->queue_family = NONE;
     for (u32 i = 0; i < count && adapter->queue_family == NONE; i++) {
-        if ((families[i].queueFlags & NEEDED) != NEEDED) continue;
+        if ((families[i].queueFlags & NEEDED) != NEEDED || (wanted != NONE && i != wanted)) continue;
         adapter->queue_family = i;
         adapter->has_timestamps = families[i].timestampValidBits > 0;
     }
 }
 
-void describe_adapter(const Vulkan& vk, Adapter* adapter) {
+void describe_adapter(const Vulkan& vk, Adapter* adapter, u32 queue_family = NONE) {
     VkPhysicalDeviceDriverProperties driver = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
     VkPhysicalDeviceSubgroupProperties subgroups = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES, &driver};
     VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &subgroups};
@@ -172,9 +166,9 @@ void describe_adapter(const Vulkan& vk, Adapter* adapter) {
     adapter->has_anisotropy = features.core.features.samplerAnisotropy;
     adapter->can_raster_in_compute =
         features.v12.shaderBufferInt64Atomics && (subgroups.supportedOperations & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT);
-    find_queue(vk, adapter);
+    find_queue(vk, adapter, queue_family);
 
-    const char* missing = missing_feature(features);
+    const char* missing = features_first_missing(features);
     if (!(subgroups.supportedOperations & VK_SUBGROUP_FEATURE_BALLOT_BIT)) missing = "subgroup ballots";
     if (adapter->queue_family == NONE) missing = "a queue for graphics and compute";
     if (missing) snprintf(adapter->problem, sizeof adapter->problem, "it lacks %s", missing);
@@ -197,15 +191,43 @@ bool contains_ignoring_case(Str text, Str part) {
     return false;
 }
 
+void borrow(Instance* instance, const HostDevice& host) {
+    Vulkan& vk = instance->vk;
+    const PFN_vkGetInstanceProcAddr find = host.find;
+    instance->handle = host.instance;
+    instance->is_borrowed = true;
+    VT_VULKAN_INSTANCE_FUNCTIONS(VT_LOAD_FUNCTION)
+    Adapter* adapter = &instance->adapters[instance->adapter_count++];
+    adapter->handle = host.adapter;
+    describe_adapter(vk, adapter, host.queue_family);
+    adapter->has_anisotropy &= host.has_anisotropy;
+    adapter->can_raster_in_compute &= host.has_wide_atomics;
+}
+
 } // namespace
+
+const char* features_first_missing(const Features& features) {
+#define VT_CHECK_FEATURE(group, name)                                                                                  \
+    if (!features.group.name) return #name;
+    VT_REQUIRED_FEATURES(VT_CHECK_FEATURE)
+    return nullptr;
+}
 
 void features_require(Features* features) {
     features_link(features);
+    features_add_required(features);
+}
+
+void features_add_required(Features* features) {
 #define VT_SET_FEATURE(group, name) features->group.name = VK_TRUE;
     VT_REQUIRED_FEATURES(VT_SET_FEATURE)
 }
 
 bool instance_create(Instance* instance, InstanceOptions options, Error* error) {
+    if (options.host.device) {
+        borrow(instance, options.host);
+        return true;
+    }
     Error cause;
     PFN_vkGetInstanceProcAddr find = nullptr;
     if (!library_open(&instance->loader, "libvulkan.so.1", &cause) ||
@@ -233,7 +255,7 @@ bool instance_create(Instance* instance, InstanceOptions options, Error* error) 
 // The loader stays open: drivers leave threads and exit handlers behind that would outlive their code.
 void instance_destroy(Instance* instance) {
     if (instance->messenger) instance->vk.DestroyDebugUtilsMessengerEXT(instance->handle, instance->messenger, nullptr);
-    if (instance->handle) instance->vk.DestroyInstance(instance->handle, nullptr);
+    if (instance->handle && !instance->is_borrowed) instance->vk.DestroyInstance(instance->handle, nullptr);
     instance->messenger = VK_NULL_HANDLE;
     instance->handle = nullptr;
 }

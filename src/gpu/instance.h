@@ -28,15 +28,29 @@ struct Instance {
     Vulkan vk;
     Library loader;
     VkInstance handle;
+    bool is_borrowed; // from a host, with its device
     VkDebugUtilsMessengerEXT messenger;
     std::atomic<u32> findings; // by the validation layers
     Adapter adapters[MAX_ADAPTERS];
     u32 adapter_count;
 };
 
+// A program's own device, to be used in place of opening one.
+struct HostDevice {
+    PFN_vkGetInstanceProcAddr find;
+    VkInstance instance;
+    VkPhysicalDevice adapter;
+    VkDevice device;
+    u32 queue_family;
+    VkQueue queue;
+    bool has_anisotropy;
+    bool has_wide_atomics;
+};
+
 struct InstanceOptions {
     bool windows;
     bool validate;
+    HostDevice host; // zeros for none
 };
 
 // Starts from a zeroed struct, and fails unless there is at least one adapter. Destroy it after a failure too.
@@ -58,5 +72,9 @@ struct Features {
 };
 
 void features_require(Features* features);
+// Only turns on those that are needed.
+void features_add_required(Features* features);
+// The name of a needed one that is off, or null.
+const char* features_first_missing(const Features& features);
 
 } // namespace vt

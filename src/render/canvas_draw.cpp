@@ -255,7 +255,7 @@ void keep_results(const Painting& painting, bool is_opaque) {
     target->has_picture = true;
     target->is_opaque = is_opaque;
     target->drawn_planes |= 1u << PLANE_COLOR;
-    target->convergence.overlays = 0; // so that the next frame makes a picture, even if it has nothing new to show
+    target->is_painted_over = true;
 }
 
 } // namespace

@@ -104,7 +104,11 @@ void keep_results(const Recording& frame) {
     if (frame.needs.computed_samples &&
         (makes_picture || starts_tracing(frame.step) || frame.step.kind == StepKind::Survey || step_marks(frame.step)))
         target->history = {frame.scene->serial, frame.constants.view_projection, frame.needs.pyramid};
-    target->has_picture |= makes_picture;
+    if (makes_picture) {
+        target->has_picture = true;
+        target->is_opaque = frame.constants.background.w > 0 || has_option(frame, OPTION_SKY);
+        target->is_painted_over = false;
+    }
     frame.slot->options = frame.options;
     frame.renderer->frame_count++;
 }

@@ -114,6 +114,9 @@ bool draw_picture(Renderer* renderer, Scene* scene, Target* target, const FrameS
 
     const u64 subject = hash_subject(renderer, scene, settings);
     if (state->subject != subject) *state = {.subject = subject, .next = StepKind::Trace, .is_pending = true};
+    auto show_progress = [&] {
+        return submit(target, settings, state->has_filtered ? FrameStep{StepKind::TracedPicture} : NORMAL);
+    };
     // Other overlays show at once, and cost no rays.
     const u64 overlays =
         hash_combine(u64(settings.outlined) << 2 | u64(settings.has_grid) << 1 | u64(settings.has_wireframe),
@@ -122,13 +125,12 @@ bool draw_picture(Renderer* renderer, Scene* scene, Target* target, const FrameS
     if (state->overlays != overlays) {
         if (!each_mark(renderer, target, settings, submit, error)) return false;
         state->overlays = overlays;
-        if (settings.quality == Quality::Progressive)
-            return submit(target, settings, state->has_filtered ? FrameStep{StepKind::TracedPicture} : NORMAL);
+        if (settings.quality == Quality::Progressive) return show_progress();
     }
     do {
         if (!converge_a_step(renderer, scene, target, settings, error)) return false;
     } while (settings.quality == Quality::High && state->is_pending);
-    return true;
+    return !target->is_painted_over || show_progress();
 }
 
 } // namespace
@@ -148,6 +150,7 @@ bool frame_draw(Renderer* renderer, Scene* scene, Target* target, const FrameSet
         return false;
     }
     target->drawn_planes = settings.planes;
+    views_note_whole_frame(&target->views);
     return true;
 }
 

@@ -110,7 +110,7 @@ bool open_device(Renderer* renderer, const RendererOptions& options, Error* erro
 void destroy_objects(Renderer* renderer) {
     Device* device = &renderer->device;
     const Vulkan& vk = device->vk;
-    vk.DeviceWaitIdle(device->handle);
+    device_wait_idle(device);
     gpu_trace_collect(renderer, 0);
     uploader_destroy(&renderer->uploader);
     for (FrameSlot& slot : renderer->slots) {

@@ -37,7 +37,7 @@ void release_sized_parts(Device* device, Target* target) {
     device_wait(device, device->last_ticket, nullptr);
     device->vk.DestroyImageView(device->handle, target->backdrop_top, nullptr);
     target->backdrop_top = VK_NULL_HANDLE;
-    Image* images[] = {&target->picture, &target->paint_layer, &target->depth,
+    Image* images[] = {&target->picture, &target->paint_layer, &target->decoded, &target->depth,
                        &target->ids,     &target->forward,     &target->backdrop};
     for (Image* image : images) image_destroy(device, image);
     release_shadow_maps(device, &target->shadows);
@@ -180,6 +180,8 @@ void target_destroy(Renderer* renderer, Target* target) {
     swapchain_destroy(&renderer->device, &target->window);
     release_sized_parts(&renderer->device, target);
     if (target->survey) target_destroy(renderer, target->survey);
+    views_release(renderer, &target->views);
+    commands_destroy(&renderer->device, &target->handover);
     if (target->texture) {
         target->texture->target = nullptr;
         texture_release(renderer, target->texture);
@@ -192,6 +194,7 @@ bool target_resize(Renderer* renderer, Target* target, u32 width, u32 height, Er
     if (!check_size(*renderer, width, height, error)) return false;
     release_sized_parts(&renderer->device, target);
     if (target->survey) target_destroy(renderer, std::exchange(target->survey, nullptr));
+    views_release(renderer, &target->views);
     target->width = width;
     target->height = height;
     return true;
@@ -203,7 +206,6 @@ Target* target_survey(Renderer* renderer, Target* target, Error* error) {
 }
 
 bool target_prepare(Renderer* renderer, Target* target, const TargetNeeds& needs, Error* error) {
-    target->is_opaque = false;
     return prepare_images(&renderer->device, target, needs, error) &&
            prepare_buffers(&renderer->device, target, needs, error) &&
            prepare_planes(&renderer->device, target, needs.planes, error) &&

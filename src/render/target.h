@@ -5,6 +5,7 @@
 #include "gpu/swapchain.h"
 #include "render/capture.h"
 #include "render/renderer.h"
+#include "render/views.h"
 
 namespace vt {
 
@@ -74,13 +75,15 @@ struct Target {
     u32 height;
     u32 samples;
     bool has_picture;
-    bool is_opaque;   // the picture is known to have no alpha below 255
-    u32 drawn_planes; // bits, for those that the last frame left
-    Target* survey;   // of the same size with one sample, for all but the PICTURE_PLANES; made on first need
+    bool is_opaque;       // the picture is known to have no alpha below 255
+    bool is_painted_over; // since its own last frame, by a canvas or a view
+    u32 drawn_planes;     // bits, for those that the last frame left
+    Target* survey;       // of the same size with one sample, for all but the PICTURE_PLANES; made on first need
 
     GpuArena image_memory;
     Image picture;     // sRGB bytes with straight alpha, in VK_IMAGE_LAYOUT_GENERAL
     Image paint_layer; // premultiplied, for a canvas that is drawn over what may be transparent
+    Image decoded;     // the picture as an sRGB image, for copying to a host
     Image depth;
     Image ids;
     Image forward;
@@ -101,6 +104,8 @@ struct Target {
 
     GpuBuffer planes[PLANE_COUNT]; // but for the colour
     Capture readback;
+    TargetViews views;
+    Commands handover; // to a host
     Swapchain window;
     GpuTexture* texture; // one reference to the texture that shows the picture, once it has been asked for
 };
@@ -140,7 +145,7 @@ struct TargetNeeds {
 // Forgets how much room for layers was asked for, which may be what made a frame fail.
 void target_drop_layers(Renderer* renderer, Target* target);
 
-inline bool target_is_converged(const Target& target) { return target.drawn_planes && !target.convergence.is_pending; }
+inline bool target_is_converged(const Target& target) { return target.drawn_planes && views_are_converged(target); }
 u32 target_shadow_map_size(const Target& target);
 // In texels. The levels lie one after the other.
 inline u32 pyramid_side(u32 pixels, u32 level) { return div_ceil(pixels, 4u << 2 * level); }
