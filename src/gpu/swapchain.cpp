@@ -14,11 +14,6 @@ bool create_semaphore(Device* device, VkSemaphore* semaphore, Error* error) {
            vulkan_check(device->vk.CreateSemaphore(device->handle, &info, nullptr, semaphore), ACTION, error);
 }
 
-void wait_for_presents(Device* device) {
-    const ScopedLock lock(&device->queue_mutex);
-    device->vk.QueueWaitIdle(device->queue);
-}
-
 // The picture is already encoded, so the window's format must not encode it again.
 bool choose_format(Device* device, VkSurfaceKHR surface, VkSurfaceFormatKHR* chosen, Error* error) {
     VkSurfaceFormatKHR formats[64];
@@ -52,7 +47,7 @@ bool find_modes(Device* device, Swapchain* swapchain, Error* error) {
 
 bool rebuild(Device* device, Swapchain* swapchain, Error* error) {
     const Vulkan& vk = device->vk;
-    wait_for_presents(device);
+    device_wait_idle(device);
     vk.DestroySwapchainKHR(device->handle, swapchain->handle, nullptr);
     swapchain->handle = VK_NULL_HANDLE;
 
@@ -161,7 +156,7 @@ bool swapchain_set_mode(Swapchain* swapchain, PresentMode mode, Error* error) {
 void swapchain_destroy(Device* device, Swapchain* swapchain) {
     if (!swapchain->surface) return;
     const Vulkan& vk = device->vk;
-    wait_for_presents(device);
+    device_wait_idle(device);
     for (Commands& commands : swapchain->commands) commands_destroy(device, &commands);
     if (swapchain->handle) vk.DestroySwapchainKHR(device->handle, swapchain->handle, nullptr);
     for (VkSemaphore semaphore : swapchain->acquired) vk.DestroySemaphore(device->handle, semaphore, nullptr);
