@@ -173,6 +173,10 @@ typedef struct vt_model_desc {
     vt_cache_use cache;
     bool strict;       /* a warning fails the load */
     uint32_t disabled; /* vt_optimization bits */
+    /* The file's bytes, if it is in memory. They are copied, and never cached. `path` may then be NULL; if not, it
+     * names the model in messages, and the files that the model refers to are looked for beside it. */
+    const void* data;
+    size_t size;
 } vt_model_desc;
 
 typedef enum vt_state { VT_STATE_FAILED = 0, VT_STATE_LOADING = 1, VT_STATE_READY = 2 } vt_state;
@@ -270,8 +274,11 @@ typedef struct vt_scene_desc {
     uint32_t variant; /* VT_PICK of VT_LIST_VARIANTS; default: none */
 } vt_scene_desc;
 
-/* The scene starts with the model in its rest pose or, for a zero model, empty. */
+/* The scene starts with the model in its rest pose. */
 VT_API vt_result vt_scene_create(vt_context* context, const vt_scene_desc* desc, vt_scene* scene, vt_error* error);
+
+/* For placing models in: see world.h. */
+VT_API vt_result vt_scene_create_empty(vt_context* context, vt_scene* scene, vt_error* error);
 VT_API void vt_scene_release(vt_context* context, vt_scene scene);
 
 /* A model as it is placed in a scene, with a pose of its own. It ends with the scene. */

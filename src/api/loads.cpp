@@ -40,6 +40,14 @@ Load* start_studio(vt_context* context, Error* error) {
     return context->studio;
 }
 
+bool read_model_desc(const vt_model_desc* given, vt_model_desc* desc, Error* error) {
+    return read_struct(given, desc, error) &&
+           require(desc->path || desc->data, "a model needs a path or its bytes", error) &&
+           require(!desc->data == !desc->size, "a model in memory needs both its bytes and their number", error);
+}
+
+Bytes contents_of(const vt_model_desc& desc) { return {static_cast<const u8*>(desc.data), desc.size}; }
+
 struct ListEntry {
     usize count;
     const char* name; // null past the end
@@ -132,8 +140,7 @@ using namespace vt;
 vt_result vt_model_load(vt_context* context, const vt_model_desc* given, vt_model* model, vt_error* out) {
     return guarded(context, out, [&](Error* error) {
         vt_model_desc desc;
-        if (!read_struct(given, &desc, error) ||
-            !require(desc.path && model, "a model needs a path and a place for its handle", error))
+        if (!read_model_desc(given, &desc, error) || !require(model, "a model needs a place for its handle", error))
             return false;
         const LoadRequest request = {LoadKind::Model,
                                      desc.path,
@@ -141,7 +148,8 @@ vt_result vt_model_load(vt_context* context, const vt_model_desc* given, vt_mode
                                      desc.strict,
                                      desc.cache != VT_CACHE_NONE,
                                      desc.cache == VT_CACHE_READ_WRITE,
-                                     (desc.disabled & VT_OPTIMIZE_TRIANGLE_ORDER) != 0};
+                                     (desc.disabled & VT_OPTIMIZE_TRIANGLE_ORDER) != 0,
+                                     contents_of(desc)};
         if (!start_load(context, &context->models, request, &model->id, error)) return false;
         // A program that has asked for no environment by now will most likely draw with the default one.
         if (context->worker.renderer && context->environments.slots.count == 0) start_studio(context, nullptr);
@@ -212,8 +220,7 @@ vt_result vt_model_animation_range(vt_context* context, vt_model model, int32_t 
 vt_result vt_list_model_files(const vt_model_desc* given, vt_path_function* visit, void* user, vt_error* out) {
     return guarded(out, [&](Error* error) {
         vt_model_desc desc;
-        if (!read_struct(given, &desc, error) ||
-            !require(desc.path && visit, "listing files needs a path and a function to call", error))
+        if (!read_model_desc(given, &desc, error) || !require(visit, "listing files needs a function to call", error))
             return false;
         Gltf gltf = {};
         Array<Str> paths = {};
@@ -221,22 +228,22 @@ vt_result vt_list_model_files(const vt_model_desc* given, vt_path_function* visi
             array_free(&paths);
             gltf_close(&gltf);
         };
-        const bool opened = gltf_open(desc.path, {desc.root}, &gltf, error);
+        const bool opened = gltf_open(desc.path, {desc.root, contents_of(desc)}, &gltf, error);
         const bool listed = gltf_named_files(&gltf, &paths, error);
         for (const Str path : paths) visit(path.data, user);
-        return (opened && listed) || error_prefix(error, "%s: ", desc.path);
+        return (opened && listed) || error_prefix(error, "%s: ", model_label(desc.path));
     });
 }
 
 vt_result vt_estimate_model_memory(const vt_model_desc* given, uint64_t* bytes, vt_error* out) {
     return guarded(out, [&](Error* error) {
         vt_model_desc desc;
-        if (!read_struct(given, &desc, error) ||
-            !require(desc.path && bytes, "an estimate needs a path and a place for the result", error))
+        if (!read_model_desc(given, &desc, error) || !require(bytes, "an estimate needs a place for the result", error))
             return false;
         Gltf gltf = {};
         defer { gltf_close(&gltf); };
-        if (!gltf_open(desc.path, {desc.root}, &gltf, error)) return error_prefix(error, "%s: ", desc.path);
+        if (!gltf_open(desc.path, {desc.root, contents_of(desc)}, &gltf, error))
+            return error_prefix(error, "%s: ", model_label(desc.path));
         *bytes = u64(min(estimate_memory(&gltf), 0x1p60));
         return true;
     });

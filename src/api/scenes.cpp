@@ -59,6 +59,19 @@ bool frame_world(vt_context* context, const World& world, const vt_framing& give
     return true;
 }
 
+// `scene` is null after a failure. `model` is that of its one instance, if it has one.
+bool adopt_scene(vt_context* context, Scene* scene, Load* model, vt_scene* handle, Error* error) {
+    if (!scene) return false;
+    const u64 id = handle_add(&context->scenes, scene);
+    if (id != 0 && (!model || adopt_instance(context, {scene, scene->instances[0], model}, error))) {
+        handle->id = id;
+        return true;
+    }
+    if (id != 0) handle_remove(&context->scenes, id);
+    scene_destroy(&context->renderer, scene);
+    return fail_memory(error);
+}
+
 } // namespace
 
 Scene* find_scene(vt_context* context, vt_scene handle, Error* error) {
@@ -112,20 +125,17 @@ vt_result vt_scene_create(vt_context* context, const vt_scene_desc* given, vt_sc
         vt_scene_desc desc;
         if (!read_struct(given, &desc, error) || !require(scene, "there is nowhere to put the scene", error))
             return false;
-        Load* load = desc.model.id ? ready_model(context, desc.model, error) : nullptr;
+        Load* load = ready_model(context, desc.model, error);
         SceneChoice choice;
-        if (desc.model.id && (!load || !read_choice(load->asset.model, desc.scene, desc.variant, &choice, error)))
-            return false;
-        Scene* made = load ? load_make_scene(load, choice, error) : scene_create(error);
-        if (!made) return false;
-        const u64 id = handle_add(&context->scenes, made);
-        if (id != 0 && (!load || adopt_instance(context, {made, made->instances[0], load}, error))) {
-            scene->id = id;
-            return true;
-        }
-        if (id != 0) handle_remove(&context->scenes, id);
-        scene_destroy(&context->renderer, made);
-        return fail_memory(error);
+        return load && read_choice(load->asset.model, desc.scene, desc.variant, &choice, error) &&
+               adopt_scene(context, load_make_scene(load, choice, error), load, scene, error);
+    });
+}
+
+vt_result vt_scene_create_empty(vt_context* context, vt_scene* scene, vt_error* out) {
+    return guarded(context, out, [&](Error* error) {
+        return require(scene, "there is nowhere to put the scene", error) &&
+               adopt_scene(context, scene_create(error), nullptr, scene, error);
     });
 }
 

@@ -59,7 +59,7 @@ bool load_cold(const LoadOptions& options, bool to_be_stored, Asset* asset, Erro
     if (to_be_stored) sources_begin(&sources, options.path, options.pool);
 
     const u64 parse_start = clock_now_ns();
-    if (!gltf_open(options.path, {options.root}, &gltf, error)) return false;
+    if (!gltf_open(options.path, {options.root, options.contents}, &gltf, error)) return false;
     asset->times.parse_ms = clock_ms_since(parse_start);
     trace_add(pool_trace(options.pool), "parse", {}, parse_start, clock_now_ns());
     if (options.strict && gltf.warnings.count) return fail(error, ErrorCode::Format, "%s", gltf.warnings[0].data);
@@ -79,7 +79,7 @@ bool load(const LoadOptions& options, Asset* asset, Error* error) {
     Arena arena = {};
     defer { arena_release(&arena); };
     Str real_root = "";
-    const bool keyed = options.cache && key_make(options, &arena, &asset->key, &real_root);
+    const bool keyed = options.cache && !options.contents.data && key_make(options, &arena, &asset->key, &real_root);
     if (!(keyed && load_warm(options, real_root, asset)) && !load_cold(options, keyed, asset, error)) return false;
     const Model& model = asset->model;
     return !options.strict || model.warnings.count == 0 ||
@@ -90,14 +90,14 @@ bool load(const LoadOptions& options, Asset* asset, Error* error) {
 
 bool asset_load(const LoadOptions& options, Asset* asset, Error* error) {
     *asset = {};
-    if (!options.path) return fail(error, ErrorCode::InvalidArgument, "no path was given");
+    if (!options.path && !options.contents.data) return fail(error, ErrorCode::InvalidArgument, "no path was given");
     const u64 start = clock_now_ns();
     LoadOptions filled = options;
     if (!filled.max_cooked_size) filled.max_cooked_size = DEFAULT_MAX_COOKED_SIZE;
     if (!filled.max_image_side) filled.max_image_side = DEFAULT_MAX_IMAGE_SIDE;
     if (!load(filled, asset, error)) {
         asset_free(asset);
-        return error_prefix(error, "%s: ", options.path);
+        return error_prefix(error, "%s: ", model_label(options.path));
     }
     progress_reach(options.progress, PROGRESS_COOKED);
     asset->times.total_ms = clock_ms_since(start);

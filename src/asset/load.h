@@ -33,6 +33,7 @@ struct LoadOptions {
     CookListener* listener;
     bool keep_triangle_order; // the file's, even where another would draw faster
     Progress* progress;       // is taken as far as PROGRESS_COOKED
+    Bytes contents;           // in place of the file, for a load without the cache. The path may then be null
 };
 
 // Wall time in milliseconds. A warm load has only the first and the last.
@@ -57,6 +58,9 @@ struct Asset {
     u64 key;
     Slice<u8> label;
 };
+
+// What messages call a model.
+inline const char* model_label(const char* path) { return path ? path : "model in memory"; }
 
 // Errors read "FILE: /json/path: cause". A failed load leaves the asset zeroed.
 [[nodiscard]] bool asset_load(const LoadOptions& options, Asset* asset, Error* error);

@@ -179,21 +179,28 @@ static bool open_buffer(Gltf* gltf, u32 index, Error* error) {
            (!warning.data || gltf_warn(gltf, error, "%s", warning.data)) && gltf_bind_buffer(gltf, index, bytes, error);
 }
 
+static bool find_folder(Gltf* gltf, const char* path, Str* absolute, Error* error) {
+    Str here = "/";
+    if (!path_is_absolute(path) && !path_real(&gltf->arena, ".", &here, error)) return false;
+    *absolute = path_join(&gltf->arena, here, path);
+    if (absolute->data) gltf->files->folder = str_copy(&gltf->arena, path_dirname(*absolute));
+    return gltf->files->folder.data || fail_memory(error);
+}
+
 bool gltf_open(const char* path, const GltfOpenOptions& options, Gltf* gltf, Error* error) {
     GltfFiles* files = gltf_files(gltf, error);
     if (!files) return false;
     if (options.root && !path_real(&gltf->arena, options.root, &files->root, error))
         return error_prefix(error, "the root folder ");
-    Str here = "/";
-    if (!path_is_absolute(path) && !path_real(&gltf->arena, ".", &here, error)) return false;
-    const Str absolute = path_join(&gltf->arena, here, path);
-    if (absolute.data) files->folder = str_copy(&gltf->arena, path_dirname(absolute));
-    if (!files->folder.data) return fail_memory(error);
-
-    Bytes bytes = {};
-    if (!map_and_record(gltf, absolute, &bytes, error)) return false;
-    // All of a .gltf is about to be read; the binary chunk of a GLB is better faulted in by the threads that use it.
-    if (!str_starts_with(str_from_bytes(bytes), "glTF")) file_prefault(bytes);
+    Bytes bytes = options.contents;
+    Str absolute = {};
+    if (path && !find_folder(gltf, path, &absolute, error)) return false;
+    if (!bytes.data) {
+        if (!map_and_record(gltf, absolute, &bytes, error)) return false;
+        // All of a .gltf is about to be read; the binary chunk of a GLB is better faulted in by the threads that use
+        // it.
+        if (!str_starts_with(str_from_bytes(bytes), "glTF")) file_prefault(bytes);
+    }
     if (!gltf_parse(bytes, gltf, error)) return false;
     for (u32 i = 0; i < gltf->buffers.count; i++)
         if (!open_buffer(gltf, i, error)) return false;

@@ -96,6 +96,7 @@ bool load_model(Load* load, const Message& message, const char* root) {
                            worker->pool, &load->cancel};
     options.progress = &load->progress;
     options.listener = &sender.listener;
+    options.contents = load->contents;
     options.keep_triangle_order = message.keeps_triangle_order;
     if (!asset_load(options, &load->asset, error)) return false;
     load->wants_storing = message.writes_cache && worker->cache && !load->asset.from_cache;
@@ -110,7 +111,7 @@ bool load_model(Load* load, const Message& message, const char* root) {
         progress_reach(&load->progress, PROGRESS_UPLOADED);
         load->default_scene = build_scene(load, {model.facts.default_scene, NONE}, error);
     }
-    if (!load->default_scene) return error_prefix(error, "%s: ", load->path);
+    if (!load->default_scene) return error_prefix(error, "%s: ", model_label(load->path));
     return !renderer || device_wait(&renderer->device, renderer->device.last_ticket, error);
 }
 
@@ -144,17 +145,18 @@ void serve_request(AssetWorker* worker) {
     const char* text = read_request(worker, &message);
     Load* load = message.load;
     load->worker = pool_current_worker(worker->pool);
-    load->path = text;
+    load->path = message.path_size ? text : nullptr;
     bool is_loaded = false;
     if (!text)
         fail_memory(&load->error);
     else if (load->cancel)
-        fail(&load->error, ErrorCode::Cancelled, "%s: the load was cancelled", text);
+        fail(&load->error, ErrorCode::Cancelled, "%s: the load was cancelled", model_label(load->path));
     else if (load->kind == LoadKind::Model)
         is_loaded = load_model(load, message, message.root_size ? text + message.path_size : nullptr);
     else
         is_loaded = load_environment(load);
     if (is_loaded) load->error.code = ErrorCode::None;
+    array_free(&load->contents);
     event_set(&load->finished);
     drop_reference(load);
 }
@@ -198,6 +200,11 @@ Load* load_start(AssetWorker* worker, const LoadRequest& request, Error* error) 
         return nullptr;
     }
     load->owner = worker;
+    if (request.contents.data && !array_append(&load->contents, request.contents.data, request.contents.count)) {
+        free(load);
+        fail_memory(error);
+        return nullptr;
+    }
     load->kind = request.kind;
     load->references = 2; // the caller's and the worker's
 
@@ -241,7 +248,7 @@ Scene* load_make_scene(Load* load, SceneChoice choice, Error* error) {
     Scene* scene = nullptr;
     if (choice.scene == model.facts.default_scene && choice.variant == NONE) swap(scene, load->default_scene);
     if (!scene) scene = build_scene(load, choice, error);
-    if (!scene) error_prefix(error, "%s: ", load->path);
+    if (!scene) error_prefix(error, "%s: ", model_label(load->path));
     return scene;
 }
 

@@ -25,7 +25,8 @@ struct Load {
     Error error; // ErrorCode::None after a success
     u32 worker;
     Arena arena;
-    const char* path;
+    const char* path;   // may be null for a model in memory
+    Array<u8> contents; // of such a model, until it is cooked
 
     Asset asset;
     GpuModel gpu_model;
@@ -68,6 +69,7 @@ struct LoadRequest {
     bool reads_cache;
     bool writes_cache;
     bool keeps_triangle_order;
+    Bytes contents; // copied
 };
 
 // Returns the load with one reference, or null.

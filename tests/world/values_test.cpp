@@ -346,7 +346,7 @@ TEST(Player, GivesTheSameBitsOnAnyNumberOfThreads) {
         check(vt_context_create(&desc, &context, &error), error);
         defer { vt_context_destroy(context); };
         check(vt_model_load(context, &file, &placed.model, &error), error);
-        check(vt_scene_create(context, nullptr, &scene, &error), error);
+        check(vt_scene_create_empty(context, &scene, &error), error);
         vt_instance instances[200];
         for (u32 i = 0; i < count_of(instances); i++) {
             const vt_play_desc walk = {.struct_size = sizeof walk, .loop = true, .speed = 1 + i * 0.1};
@@ -441,7 +441,7 @@ TEST(World, RefusesStaleHandlesAndBadValues) {
     EXPECT_TRUE(refuses("intensity", vt_light_create, stage.scene, &dark, &light));
     call(vt_light_create, stage.scene, nullptr, &light);
     vt_scene_release(shared_context(), stage.scene);
-    call(vt_scene_create, nullptr, &stage.scene);
+    call(vt_scene_create_empty, &stage.scene);
     call(vt_light_create, stage.scene, nullptr, &successor);
     EXPECT_TRUE(refuses("light handle is stale", vt_light_set, light, nullptr));
     EXPECT_TRUE(refuses("stale", vt_instance_show, first, true));
