@@ -9,7 +9,7 @@
 //     ...
 //     cpu_has_ssse3() ? decode_ssse3(...) : decode<false>(...);
 //
-// A function that holds a u8x32 must itself be marked VT_TARGET_AVX2 or VT_KERNEL_AVX2.
+// simd_wide.h has the operations that need AVX2.
 #pragma once
 
 #include "base/base.h"
@@ -60,14 +60,6 @@ VT_INLINE u8x16 u8x16_lookup(u8x16 table, u8x16 indices) {
     u8x16_store(lanes, indices);
     for (u8& lane : lanes) lane = lane & 0x80 ? 0 : from[lane & 15];
     return u8x16_load(lanes);
-}
-
-// The set bit that has `n` others below it, or zero. `n` is less than 64.
-template <bool AVX2>
-VT_INLINE u64 nth_set_bit(u64 bits, u32 n) {
-    if constexpr (AVX2) return deposit_bits(u64(1) << n, bits);
-    for (; n; n--) bits &= bits - 1;
-    return bits & -bits;
 }
 
 VT_INLINE f32x4 f32x4_clamp(f32x4 a, f32x4 low, f32x4 high) { return f32x4_min(f32x4_max(a, low), high); }

@@ -1,9 +1,9 @@
-// The operations of simd_scalar.h on SSE2, SSSE3 and AVX2. Include simd.h, not this.
+// The operations of simd_scalar.h on SSE2 and SSSE3. Include simd.h, not this.
 #pragma once
 
 #include "base/base.h"
 
-#include <immintrin.h>
+#include <tmmintrin.h>
 
 namespace vt::simd_x86 {
 
@@ -19,9 +19,6 @@ struct i32x4 {
 struct f32x4 {
     __m128 v;
 };
-struct u8x32 {
-    __m256i v;
-};
 
 inline bool cpu_has_ssse3() { return __builtin_cpu_supports("ssse3"); }
 inline bool cpu_has_avx2() {
@@ -29,7 +26,6 @@ inline bool cpu_has_avx2() {
            __builtin_cpu_supports("popcnt") && __builtin_cpu_supports("pclmul");
 }
 VT_INLINE void cpu_relax() { _mm_pause(); }
-VT_TARGET_AVX2 inline u64 deposit_bits(u64 value, u64 mask) { return _pdep_u64(value, mask); }
 
 // Reinterpretation
 
@@ -229,47 +225,5 @@ VT_INLINE f32x4 f32x4_zip_low(f32x4 a, f32x4 b) { return {_mm_unpacklo_ps(a.v, b
 VT_INLINE f32x4 f32x4_zip_high(f32x4 a, f32x4 b) { return {_mm_unpackhi_ps(a.v, b.v)}; }
 VT_INLINE i32x4 f32x4_round_to_i32x4(f32x4 a) { return {_mm_cvtps_epi32(a.v)}; }
 VT_INLINE i32x4 f32x4_truncate_to_i32x4(f32x4 a) { return {_mm_cvttps_epi32(a.v)}; }
-
-// Thirty-two bytes, which need AVX2
-
-VT_TARGET_AVX2 inline u8x32 u8x32_zero() { return {_mm256_setzero_si256()}; }
-VT_TARGET_AVX2 inline u8x32 u8x32_splat(u8 value) { return {_mm256_set1_epi8(char(value))}; }
-VT_TARGET_AVX2 inline u8x32 u8x32_load(const void* source) {
-    return {_mm256_loadu_si256(static_cast<const __m256i*>(source))};
-}
-VT_TARGET_AVX2 inline void u8x32_store(void* destination, u8x32 a) {
-    _mm256_storeu_si256(static_cast<__m256i*>(destination), a.v);
-}
-VT_TARGET_AVX2 inline u8x32 operator+(u8x32 a, u8x32 b) { return {_mm256_add_epi8(a.v, b.v)}; }
-VT_TARGET_AVX2 inline u8x32 operator-(u8x32 a, u8x32 b) { return {_mm256_sub_epi8(a.v, b.v)}; }
-VT_TARGET_AVX2 inline u8x32 operator&(u8x32 a, u8x32 b) { return {_mm256_and_si256(a.v, b.v)}; }
-VT_TARGET_AVX2 inline u8x32 operator|(u8x32 a, u8x32 b) { return {_mm256_or_si256(a.v, b.v)}; }
-VT_TARGET_AVX2 inline u8x32 operator^(u8x32 a, u8x32 b) { return {_mm256_xor_si256(a.v, b.v)}; }
-VT_TARGET_AVX2 inline u8x32 u8x32_and_not(u8x32 a, u8x32 b) { return {_mm256_andnot_si256(b.v, a.v)}; }
-VT_TARGET_AVX2 inline u8x32 u8x32_select(u8x32 mask, u8x32 a, u8x32 b) { return (a & mask) | u8x32_and_not(b, mask); }
-VT_TARGET_AVX2 inline u8x32 u8x32_equal(u8x32 a, u8x32 b) { return {_mm256_cmpeq_epi8(a.v, b.v)}; }
-VT_TARGET_AVX2 inline u8x32 u8x32_min(u8x32 a, u8x32 b) { return {_mm256_min_epu8(a.v, b.v)}; }
-VT_TARGET_AVX2 inline u8x32 u8x32_max(u8x32 a, u8x32 b) { return {_mm256_max_epu8(a.v, b.v)}; }
-VT_TARGET_AVX2 inline u8x32 u8x32_add_saturate(u8x32 a, u8x32 b) { return {_mm256_adds_epu8(a.v, b.v)}; }
-VT_TARGET_AVX2 inline u8x32 u8x32_sub_saturate(u8x32 a, u8x32 b) { return {_mm256_subs_epu8(a.v, b.v)}; }
-VT_TARGET_AVX2 inline u8x32 u8x32_greater_signed(u8x32 a, u8x32 b) { return {_mm256_cmpgt_epi8(a.v, b.v)}; }
-VT_TARGET_AVX2 inline u8x32 u8x32_less_equal(u8x32 a, u8x32 b) { return u8x32_equal(u8x32_min(a, b), a); }
-template <int N>
-VT_TARGET_AVX2 inline u8x32 u8x32_shift_right(u8x32 a) {
-    return u8x32{_mm256_srli_epi16(a.v, N)} & u8x32_splat(0xff >> N);
-}
-template <int N>
-VT_TARGET_AVX2 inline u8x32 u8x32_shift_left(u8x32 a) {
-    return u8x32{_mm256_slli_epi16(a.v, N)} & u8x32_splat(u8(0xff << N));
-}
-VT_TARGET_AVX2 inline u32 u8x32_mask(u8x32 a) { return u32(_mm256_movemask_epi8(a.v)); }
-VT_TARGET_AVX2 inline u8x32 u8x32_repeat(u8x16 a) { return {_mm256_broadcastsi128_si256(a.v)}; }
-VT_TARGET_AVX2 inline u8x32 u8x32_shuffle(u8x32 table, u8x32 indices) {
-    return {_mm256_shuffle_epi8(table.v, indices.v)};
-}
-VT_TARGET_AVX2 inline u8x16 u8x32_low(u8x32 a) { return {_mm256_castsi256_si128(a.v)}; }
-VT_TARGET_AVX2 inline u8x16 u8x32_high(u8x32 a) { return {_mm256_extracti128_si256(a.v, 1)}; }
-VT_TARGET_AVX2 inline u8x32 u8x32_multiply_add_pairs(u8x32 a, u8x32 b) { return {_mm256_maddubs_epi16(a.v, b.v)}; }
-VT_TARGET_AVX2 inline u8x32 u8x32_multiply_add_word_pairs(u8x32 a, u8x32 b) { return {_mm256_madd_epi16(a.v, b.v)}; }
 
 } // namespace vt::simd_x86

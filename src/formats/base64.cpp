@@ -2,7 +2,7 @@
 // stop at the first block with anything but the standard alphabet in it, and the scalar decoder takes over there.
 #include "formats/base64.h"
 
-#include "base/simd.h"
+#include "base/simd_wide.h"
 
 namespace vt {
 

@@ -4,7 +4,7 @@
 // of blocks at a time, so the coefficients never leave the cache.
 #include "formats/jpeg_progressive.h"
 
-#include "base/simd.h"
+#include "base/simd_wide.h"
 #include "formats/image_codecs.h"
 #include "jobs/pool.h"
 

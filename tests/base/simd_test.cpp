@@ -1,6 +1,6 @@
 // Each operation on the processor's instructions, against its definition in plain C++.
-#include "base/simd.h"
 #include "base/simd_scalar.h"
+#include "base/simd_wide.h"
 
 #include <gtest/gtest.h>
 #include <random>
