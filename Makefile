@@ -122,6 +122,8 @@ $(BUILD)/tests/app: $(BUILD)/vitrine
 $(BUILD)/tests/batch $(BUILD)/tests/tools: $(BUILD)/vitrine $(call objects,tests/app/harness.cpp)
 $(BUILD)/tests/batch: $(BUILD)/tests/shim/libvulkan.so.1
 $(BUILD)/tests/steady: private LINK_FLAGS += $(addprefix -Wl$(comma)--wrap=,malloc calloc realloc aligned_alloc mmap)
+$(BUILD)/tests/faults: private LINK_FLAGS += $(addprefix -Wl$(comma)--wrap=, \
+    $(shell awk -F', *' '/^WRAP/ { print $$2 }' tests/faults/faults.cpp))
 
 $(BUILD)/tests/shim/libvulkan.so.1: tests/batch/shim/loader.cpp $(BUILD)/settings/test
 	@mkdir -p $(@D)
