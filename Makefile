@@ -142,5 +142,6 @@ include mk/cooker.mk
 include mk/lint.mk
 include mk/bench.mk
 include mk/install.mk
+include mk/examples.mk
 
 -include $(wildcard $(BUILD)/obj/*/*/*.d $(BUILD)/obj/tools/*.d)
