@@ -120,6 +120,7 @@ $(BUILD)/tests/%: $$(call objects,$$(wildcard tests/$$*/*.cpp)) $$(if $$(filter 
 
 $(BUILD)/tests/app: $(BUILD)/vitrine
 $(BUILD)/tests/batch $(BUILD)/tests/tools: $(BUILD)/vitrine $(call objects,tests/app/harness.cpp)
+$(BUILD)/tests/viewer: $(BUILD)/vitrine $(call objects,tests/app/harness.cpp)
 $(BUILD)/tests/batch: $(BUILD)/tests/shim/libvulkan.so.1
 $(BUILD)/tests/steady: private LINK_FLAGS += $(addprefix -Wl$(comma)--wrap=,malloc calloc realloc aligned_alloc mmap)
 $(BUILD)/tests/faults: private LINK_FLAGS += $(addprefix -Wl$(comma)--wrap=, \

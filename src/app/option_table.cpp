@@ -1,5 +1,6 @@
 #include "app/option_table.h"
 
+#include "app/edits.h"
 #include "jobs/pool.h"
 #include "os/file.h"
 
@@ -110,6 +111,27 @@ static bool parse_passes(Str text, u32* bits) {
         *bits |= named;
     } while (text.count);
     return true;
+}
+
+static bool parse_overlays(Str text, u32* bits) {
+    do {
+        const Str name = str_trim(str_split(&text, ','));
+        if (name != "grid" && name != "wireframe") return false;
+        *bits |= name == "grid" ? VT_OVERLAY_GRID : VT_OVERLAY_WIREFRAME;
+    } while (text.count);
+    return true;
+}
+
+static bool parse_nodes(Str text, const char** list) {
+    for (Str rest = text; rest.count;)
+        if (u32 node; !str_parse_u32(str_split(&rest, ','), &node)) return false;
+    return parse_text(text, list);
+}
+
+static bool parse_weights(Str text, const char** list) {
+    for (Str rest = text; rest.count;)
+        if (MorphWeight weight; !morph_weight_parse(str_split(&rest, ','), &weight)) return false;
+    return parse_text(text, list);
 }
 
 static bool parse_shard(Str text, Shard* shard) {
@@ -264,6 +286,12 @@ constexpr OptionSpec MODEL_OPTIONS[] = {
      "Which animation [render: none; view and bench: the first]", A_PICK},
     {"time", "S", DRAWING, store<&Options::time, parse_number>,
      "The moment in it, clamped to its range; alone, picks the first", "a number of seconds"},
+    {"hide", "NODE,...", DRAWING, store<&Options::hide, parse_nodes>, "Hide these nodes and all below them",
+     "indices of nodes, as in 3,17"},
+    {"isolate", "NAME|INDEX", DRAWING, store<&Options::isolate, parse_text>, "Show only this node and all below it",
+     A_PICK},
+    {"morph", "NODE:TARGET=W,...", DRAWING, store<&Options::morph, parse_weights>, "Set morph weights, by index",
+     "a node, a target and a weight, as in 2:0=0.5,2:1=1"},
     {"strict", nullptr, LOADING, set_flag<&Options::strict>, "Fail on warnings"},
     {"root", "DIR", LOADING, store<&Options::root, parse_text>, "Read no file of a model outside this folder",
      "a folder"},
@@ -291,6 +319,8 @@ constexpr OptionSpec PICTURE_OPTIONS[] = {
      "high converges soft lighting [normal; view: high while nothing moves]"},
     {"show", "CHANNEL", DRAWING, store<&Options::show, parse_text>, "A debug view in place of the lit picture",
      "a channel's name"},
+    {"overlay", "NAME,...", DRAWING, store<&Options::overlays, parse_overlays>, "Draw the grid, the wireframe or both",
+     "grid, wireframe or grid,wireframe"},
 };
 
 constexpr OptionSpec BATCH_OPTIONS[] = {
@@ -308,6 +338,8 @@ constexpr OptionSpec BATCH_OPTIONS[] = {
 constexpr OptionSpec SYSTEM_OPTIONS[] = {
     {"device", "INDEX|NAME", DRAWING, store<&Options::device, parse_text>,
      "As listed by 'vitrine devices' [the best GPU, else software]", A_PICK},
+    {"present", "vsync|mailbox|immediate", command_bit(Command::View), choose<&Options::present, VT_PRESENT_VSYNC>,
+     "How pictures reach the screen [vsync]"},
     {"shading", "compute|forward", DRAWING, choose<&Options::shading, VT_SHADING_COMPUTE>,
      "How opaque surfaces are shaded [the faster on the device]"},
     {"raster", "compute|hardware", DRAWING, choose<&Options::raster, VT_RASTER_COMPUTE>,
@@ -331,11 +363,13 @@ constexpr OptionGroup OPTION_GROUPS[] = {
 
 constexpr CommandSpec COMMANDS[] = {
     {Command::View, "view", "[FILE...]", "Open a window",
-     "A folder stands for the models under it. Files dropped on the window open.\n\n"
+     "A folder stands for the models under it. Files dropped on the window open, and a file that is\n"
+     "saved again reloads. H lists all the keys.\n\n"
      "  Left drag                     Orbit        Space          Play or pause\n"
-     "  Right, middle or Shift drag   Pan          F              Frame the model\n"
+     "  Right, middle or Shift drag   Pan          F              Frame the selection or the model\n"
      "  Wheel                         Zoom         Left, Right    Previous or next file\n"
-     "                                             Esc, Q         Quit\n"},
+     "  Click                         Select       Tab            Show or hide the panel\n"
+     "  O                             Open         Esc, Q         Quit\n"},
     {Command::Render, "render", "FILE... -o PATTERN", "Write pictures, with no display",
      "A folder stands for the models under it. In PATTERN, {name} is a model's file name less its\n"
      "extension, {dir} its folder under the one given, and {index} its position among the inputs,\n"

@@ -108,6 +108,9 @@ struct Options {
     const char* variant;
     const char* animation;
     Maybe<f64> time;
+    const char* hide;
+    const char* isolate;
+    const char* morph;
 
     const char* env;
     f32 env_rotation;
@@ -123,6 +126,8 @@ struct Options {
     vt_raster raster;
     u32 disabled; // vt_optimization bits
     const char* show;
+    u32 overlays; // vt_overlay bits
+    vt_present_mode present;
 
     const char* device;
     u32 threads;

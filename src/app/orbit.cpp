@@ -9,10 +9,6 @@ constexpr f64 ZOOM_IN_LIMIT = 1e6;
 constexpr f64 ZOOM_OUT_LIMIT = 1e4;
 constexpr DVec3 Y_AXIS = {0, 1, 0};
 
-struct Axes {
-    DVec3 right, up, back;
-};
-
 static Axes axes_at(DVec3 axis, Direction direction) {
     const DVec3 front = fabs(axis.z) > 0.999 ? DVec3{0, -axis.z, 0} : DVec3{0, 0, 1};
     const DVec3 side = normalize(cross(axis, front)), ahead = cross(side, axis);
@@ -73,6 +69,50 @@ void orbit_look_round(Orbit* orbit, f64 degrees) {
 void orbit_zoom(Orbit* orbit, f64 notches) {
     orbit->distance = clamp(orbit->distance / pow(ZOOM_PER_NOTCH, notches), orbit->home_distance / ZOOM_IN_LIMIT,
                             orbit->home_distance * ZOOM_OUT_LIMIT);
+}
+
+void orbit_look(Orbit* orbit, f64 x, f64 y) {
+    constexpr f64 GEARING = 0.5;
+    const DVec3 back = axes_at(orbit->axis, orbit->direction).back;
+    orbit_turn(orbit, x * GEARING, y * GEARING);
+    orbit->target += (back - axes_at(orbit->axis, orbit->direction).back) * orbit->distance;
+}
+
+void orbit_fly(Orbit* orbit, DVec3 step) {
+    const Axes axes = axes_at(orbit->axis, orbit->direction);
+    orbit->target += axes.right * step.x + orbit->axis * step.y - axes.back * step.z;
+}
+
+void orbit_zoom_at(Orbit* orbit, f64 notches, f64 x, f64 y) {
+    orbit_pan(orbit, -x, -y);
+    orbit_zoom(orbit, notches);
+    orbit_pan(orbit, x, y);
+}
+
+void orbit_centre(Orbit* orbit, DVec3 point) {
+    const f64 depth = orbit->distance - dot(point - orbit->target, axes_at(orbit->axis, orbit->direction).back);
+    if (!orbit->orthographic && depth > 0) orbit->distance = depth;
+    orbit->target = point;
+}
+
+void orbit_fit(Orbit* orbit, DVec3 low, DVec3 high, f64 aspect) {
+    constexpr f64 FILL = 0.85;
+    const Axes axes = axes_at(orbit->axis, orbit->direction);
+    const f64 slope = FILL * tan(orbit->fov * DEGREE / 2);
+    orbit->target = lerp(low, high, 0.5);
+    f64 distance = 0;
+    for (u32 i = 0; i < 8; i++) {
+        const DVec3 corner = box_corner(low, high, i) - orbit->target;
+        const f64 reach = max(fabs(dot(corner, axes.right)) / aspect, fabs(dot(corner, axes.up)));
+        distance = max(distance, reach / slope + (orbit->orthographic ? 0 : dot(corner, axes.back)));
+    }
+    if (distance > 0) orbit->distance = distance;
+}
+
+Axes camera_axes(const vt_camera& camera) {
+    const DVec3 back = normalize(point_from_array(camera.eye) - point_from_array(camera.target), {0, 0, 1});
+    const DVec3 right = normalize(cross(normalize(point_from_array(camera.up), Y_AXIS), back), {1, 0, 0});
+    return {right, cross(back, right), back};
 }
 
 } // namespace vt

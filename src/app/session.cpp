@@ -23,6 +23,7 @@ static vt_render_desc look_from_options(const Options& options) {
     look.quality = options.quality.value_or(is_window ? VT_QUALITY_HIGH : VT_QUALITY_NORMAL);
     if (is_window && look.quality == VT_QUALITY_HIGH) look.quality = VT_QUALITY_PROGRESSIVE;
     look.show = options.show;
+    look.overlays = options.overlays;
     look.raster = options.raster;
     look.disabled = options.disabled;
     return look;

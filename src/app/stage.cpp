@@ -56,27 +56,44 @@ static bool pose(const Stage& stage, Error* error) {
     return api_call(error, vt_scene_animate, stage.session->context, stage.scene, stage.animation, stage.time);
 }
 
-bool stage_open(Stage* stage, const Session& session, vt_model model, Error* error) {
+bool stage_pick(Stage* stage, const Session& session, vt_model model, Edits* edits, Error* error) {
     const Options& options = *session.options;
     vt_context* context = session.context;
-    *stage = {&session};
-    u32 scene, variant;
-    if (!api_call(error, vt_model_wait, context, model) ||
-        !pick(context, model, VT_LIST_SCENES, "scene", options.scene, &scene, error) ||
-        !pick(context, model, VT_LIST_VARIANTS, "variant", options.variant, &variant, error) ||
-        !pick(context, model, VT_LIST_CAMERAS, "camera", options.camera, &stage->camera, error) ||
-        !pick_animation(session, model, &stage->animation, error))
+    *stage = {.session = &session, .time = options.time.value_or(-INFINITY)};
+    return api_call(error, vt_model_wait, context, model) &&
+           pick(context, model, VT_LIST_SCENES, "scene", options.scene, &stage->file_scene, error) &&
+           pick(context, model, VT_LIST_VARIANTS, "variant", options.variant, &stage->variant, error) &&
+           pick(context, model, VT_LIST_CAMERAS, "camera", options.camera, &stage->camera, error) &&
+           pick(context, model, VT_LIST_NODES, "node", options.isolate, &edits->isolated, error) &&
+           pick_animation(session, model, &stage->animation, error) &&
+           edits_parse(options.hide, options.morph, edits, error);
+}
+
+bool stage_set_animation(Stage* stage, vt_model model, i32 animation, Error* error) {
+    f64 start = 0, end = 0;
+    if (animation != VT_ANIMATION_NONE &&
+        !api_call(error, vt_model_animation_range, stage->session->context, model, animation, &start, &end))
         return false;
+    const bool is_at_rest = animation == VT_ANIMATION_NONE && stage->animation == VT_ANIMATION_NONE;
+    stage->animation = animation;
+    stage->start = start;
+    stage->end = end;
+    stage->time = clamp(stage->time, start, end);
+    return is_at_rest || pose(*stage, error);
+}
 
-    const vt_scene_desc desc = {sizeof desc, model, scene == NONE ? 0 : VT_PICK(scene),
-                                variant == NONE ? 0 : VT_PICK(variant)};
-    if (!api_call(error, vt_scene_create, context, &desc, &stage->scene)) return false;
-    if (stage->animation == VT_ANIMATION_NONE) return true;
+bool stage_build(Stage* stage, vt_model model, Error* error) {
+    const vt_scene_desc desc = {sizeof desc, model, VT_PICK(stage->file_scene), VT_PICK(stage->variant)};
+    return api_call(error, vt_scene_create, stage->session->context, &desc, &stage->scene) &&
+           stage_set_animation(stage, model, stage->animation, error);
+}
 
-    if (api_call(error, vt_model_animation_range, context, model, stage->animation, &stage->start, &stage->end)) {
-        stage->time = clamp(options.time.value_or(stage->start), stage->start, stage->end);
-        if (pose(*stage, error)) return true;
-    }
+bool stage_open(Stage* stage, const Session& session, vt_model model, Error* error) {
+    Edits edits = {};
+    defer { edits_free(&edits); };
+    if (stage_pick(stage, session, model, &edits, error) && stage_build(stage, model, error) &&
+        edits_apply(edits, session.context, vt_scene_instance(session.context, stage->scene, 0), error))
+        return true;
     stage_close(stage);
     return false;
 }

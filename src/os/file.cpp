@@ -4,6 +4,7 @@
 #include "base/pages.h"
 #include "os/clock.h"
 
+#include <atomic>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -99,6 +100,25 @@ Str file_read_status(Arena* arena, const char* path) {
     return read_into(file, &buffer) ? str_copy(arena, str_from_bytes(buffer)) : Str{};
 }
 
+static std::atomic<bool> maps_by_copying;
+
+void file_map_by_copying() { maps_by_copying = true; }
+
+static bool map_copy(const char* path, int file, MappedFile* mapped, Error* error) {
+    const usize size = mapped->stamp.size;
+    void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED) return fail_errno(error, path, "map");
+    madvise(pages, size, MADV_HUGEPAGE);
+    Slice<u8> copy = {static_cast<u8*>(pages), size};
+    const bool is_whole = (read_into(file, &copy) || fail_errno(error, path, "read")) &&
+                          (copy.count == size || fail(error, ErrorCode::Io, "%s: shrank while it was being read", path));
+    if (is_whole)
+        mapped->bytes = copy;
+    else
+        munmap(pages, size);
+    return is_whole;
+}
+
 bool file_map(const char* path, MappedFile* mapped, Error* error) {
     *mapped = {};
     int file;
@@ -108,6 +128,7 @@ bool file_map(const char* path, MappedFile* mapped, Error* error) {
         mapped->bytes = str_bytes("");
         return true;
     }
+    if (maps_by_copying) return map_copy(path, file, mapped, error);
     const void* pages = mmap(nullptr, mapped->stamp.size, PROT_READ, MAP_PRIVATE, file, 0);
     if (pages == MAP_FAILED) return fail_errno(error, path, "map");
     mapped->bytes = {static_cast<const u8*>(pages), mapped->stamp.size};
@@ -174,6 +195,12 @@ bool file_write_pieces(const char* path, Slice<const Bytes> pieces, Error* error
         cause = write_and_rename(path, pieces, replacing ? &old : nullptr);
     errno = cause;
     return !cause || fail_errno(error, path, "write");
+}
+
+bool file_claim(const char* path, Error* error) {
+    const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (file >= 0) close(file);
+    return file >= 0 || fail_errno(error, path, "write");
 }
 
 bool file_write_with_folder(const char* path, Bytes bytes, Error* error) {

@@ -38,6 +38,9 @@ FileKind file_kind(const char* path);
 [[nodiscard]] bool file_read(Arena* arena, const char* path, Bytes* bytes, Error* error, FileStamp* stamp = nullptr);
 // Read-only. Touching a part that another program has since cut off raises SIGBUS.
 [[nodiscard]] bool file_map(const char* path, MappedFile* mapped, Error* error);
+// From now on, in the whole process, file_map reads files into pages of our own. That is for a program whose files are
+// expected to be rewritten under it: what it has opened then neither changes nor raises SIGBUS.
+void file_map_by_copying();
 // A zeroed MappedFile is allowed.
 void file_unmap(MappedFile* file);
 // Maps a part's pages in one call, which is cheaper than a fault for each when all of it will be read.
@@ -51,6 +54,8 @@ Str file_read_status(Arena* arena, const char* path);
 [[nodiscard]] inline bool file_write(const char* path, Bytes bytes, Error* error) {
     return file_write_pieces(path, {&bytes, 1}, error);
 }
+// Creates an empty file, to reserve a name. Fails, with errno at EEXIST, if anything has that name.
+[[nodiscard]] bool file_claim(const char* path, Error* error);
 // Makes the file's folder first.
 [[nodiscard]] bool file_write_with_folder(const char* path, Bytes bytes, Error* error);
 // To a descriptor that is open. A failure leaves its cause in errno.
