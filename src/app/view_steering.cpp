@@ -91,7 +91,11 @@ static bool cast_ray(Viewer* viewer, vt_hit* hit, Error* error) {
 static void click(Viewer* viewer, bool is_double) {
     vt_hit hit;
     if (Error error; !cast_ray(viewer, &hit, &error)) return show_problem(viewer, SUBJECT_OTHER, error, "Cannot pick");
-    if (!is_double) return select_node(viewer, hit.node);
+    if (!is_double) {
+        select_node(viewer, hit.node);
+        viewer->panel.primitive = hit.instance.id ? hit.primitive : 0;
+        return;
+    }
     if (!hit.instance.id) return steering_frame(viewer, NONE);
     orbit_centre(steering_take(viewer), point_from_array(hit.point));
     steering_commit(viewer);

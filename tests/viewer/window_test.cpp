@@ -431,7 +431,7 @@ TEST_F(Viewing, OpensEmptyAndBrowsesToAFile) {
     EXPECT_TRUE(titled("Drop a glTF file here - Vitrine"));
     xdotool({"windowsize", window, "400", "300"});
     EXPECT_TRUE(eventually([&] { return screen().at(399, 299) == EMPTY; }) && sleeps());
-    xdotool({"key", "ctrl+o", "type", "dee\nred\n"});
+    xdotool({"key", "ctrl+o", "d", "e", "e", "Return", "r", "Return"});
     EXPECT_TRUE(titled("red.glb (paused) - Vitrine") && shows(RED));
     const Result result = quit("Escape");
     EXPECT_TRUE(ends_with_status(result, 0));
