@@ -113,6 +113,8 @@ void nodes_describe(Viewer* viewer, Rect area) {
     const usize count = viewer->document.tree.order.count;
     const char* hint = ui_format(ui, "Filter %s node%s", format_count(count).text, count == 1 ? "" : "s");
     if (ui_field(ui, ui_id("filter"), inset(cut_top(&area, 28, UI_GAP), UI_MARGIN, 0), hint, &panel->filter)) {
+        Document* document = &viewer->document;
+        if (!*panel->filter.text && document->selected != NONE) tree_open_above(&document->tree, document->selected);
         list_nodes(viewer);
         panel->scrolls[TAB_NODES] = {};
         panel->reveals_selection = true;

@@ -409,9 +409,10 @@ TEST_F(Viewing, TwoHundredModelsLeaveMemoryFlat) {
 
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) // their address space cannot be limited
 TEST_F(Viewing, KeepsTheNormalPictureWhenRefiningFindsNoMemory) {
-    // Nothing is refined while the animation plays.
+    // Nothing is refined while the animation plays. Beside the panel, the picture is 1280 by 720.
+    environment.push_back("MALLOC_ARENA_MAX=1"); // each further arena reserves as much as the test allows
     ASSERT_TRUE(
-        open({"square.glb", "--size=1280x720", "--samples=1", "--ground=off", "--env=white", "--device=llvmpipe"}));
+        open({"square.glb", "--size=1600x764", "--samples=1", "--ground=off", "--env=white", "--device=llvmpipe"}));
     ASSERT_TRUE(titled("square.glb - Vitrine"));
     rlim_t pages = 0;
     std::ifstream("/proc/" + std::to_string(viewer->id) + "/statm") >> pages;
