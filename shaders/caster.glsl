@@ -12,9 +12,7 @@ float bayer_threshold(uvec2 texel) {
     return (float((mixed & 1u) << 3 | (texel.y & 1u) << 2 | (mixed & 2u) | (texel.y & 2u) >> 1) + 0.5) / 16.0;
 }
 
-bool stops_light() {
-    Surface surface = interpolated_surface();
-    vec4 color = read_base_color(surface);
+bool stops_light(Surface surface, vec4 color) {
     float opacity = has_feature(FEATURE_MASK) ? float(color.a >= material.alpha_cutoff)
                                               : (has_feature(FEATURE_BLEND) ? color.a : 1.0);
     if (has_feature(FEATURE_TRANSMISSION)) {
@@ -23,6 +21,11 @@ bool stops_light() {
         opacity *= 1.0 - CLEAR_GLASS_TRANSMITTANCE * read_transmission(surface) * (1.0 - metallic) * mean3(tint);
     }
     return opacity >= bayer_threshold(uvec2(gl_FragCoord.xy));
+}
+
+bool stops_light() {
+    Surface surface = interpolated_surface();
+    return stops_light(surface, read_base_color(surface));
 }
 
 #endif

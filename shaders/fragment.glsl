@@ -27,7 +27,9 @@ Surface interpolated_surface() {
         // Mesa's llvmpipe puts centroids off the triangle's plane, where they would fall in its own shadow.
         surface.position -= face * dot(face, v_position - v_center_position);
     }
-    orient_surface(surface, v_normal, dFdx(v_center_normal), dFdy(v_center_normal), v_tangent);
+    vec4 tangent = v_tangent;
+    if (derives_tangents()) tangent = derived_tangent(surface, dFdx(v_center_position), dFdy(v_center_position));
+    orient_surface(surface, v_normal, dFdx(v_center_normal), dFdy(v_center_normal), tangent);
 
     // Two UV sets are interpolated. For any others the triangle is looked up, as compute shading does; in a shadow map
     // the camera's pixels mean nothing, but the point's own place on the screen still gives its weights.

@@ -8,8 +8,7 @@
 
 // The two rasterisers round differently, so this leans towards the eye, and a decal shows on the surface that it lies
 // on. It leans half as far as a transparent layer does.
-void draw_samples(uint mask, uint instance) {
-    vec2 slope = vec2(dFdx(gl_FragCoord.z), dFdy(gl_FragCoord.z));
+void draw_samples(uint mask, uint instance, vec2 slope) {
     float depth = gl_FragCoord.z * (1.0 + 5e-6) + 0.025 * (abs(slope.x) + abs(slope.y));
     uint id = Visibles(frame.visible).at[instance].first_id + gl_PrimitiveID;
     uvec2 pixel = uvec2(gl_FragCoord.xy);
@@ -19,5 +18,8 @@ void draw_samples(uint mask, uint instance) {
         atomicMax(sample_row(pixel.y * SAMPLES + i).at[pixel.x], pack_sample(at_sample, id));
     }
 }
+
+vec2 depth_slope() { return vec2(dFdx(gl_FragCoord.z), dFdy(gl_FragCoord.z)); }
+void draw_samples(uint mask, uint instance) { draw_samples(mask, instance, depth_slope()); }
 
 #endif

@@ -2,24 +2,11 @@
 // Shades a blended or transmissive fragment and links it into its pixel's list, to be sorted and composited later.
 #extension GL_EXT_demote_to_helper_invocation : require
 
-#include "attachments.glsl"
-#include "fragment.glsl"
-#include "layers.glsl"
+#include "layering.glsl"
 #include "refraction.glsl"
 #include "shading.glsl"
 
 layout(early_fragment_tests) in;
-
-// The early depth test drops the fragments that are wholly hidden, but does not say which samples of the rest are.
-// The allowance lets a decal lie exactly on an opaque surface.
-uint unhidden_samples(uvec2 pixel) {
-    vec2 slope = vec2(dFdx(gl_FragCoord.z), dFdy(gl_FragCoord.z));
-    float depth = gl_FragCoord.z * (1.0 + 1e-5) + 0.05 * (abs(slope.x) + abs(slope.y));
-    uint mask = 0;
-    for (uint i = 0; i < SAMPLES; i++)
-        mask |= depth + dot(slope, sample_offset(i)) >= fetch_depth(pixel, i) ? 1u << i : 0u;
-    return mask & gl_SampleMaskIn[0];
-}
 
 // There is as much room for these as for layers.
 void add_refraction(Refraction refraction) {
@@ -56,11 +43,7 @@ void main() {
     }
     colors = LayerColors(colors.radiance * alpha, mix(vec3(1), colors.through, alpha), colors.open * alpha);
 
-    // The count goes on past the capacity, which tells the CPU how much room to make before it draws the frame again.
-    uint index = atomicAdd(CounterBlock(frame.counters).at[0].layers, 1) + 1;
-    if (index >= frame.layer_capacity) return;
-    uint next = atomicExchange(Words(frame.layer_heads).at[pixel_index(pixel)], index);
-    Layers(frame.layers).at[index] = make_layer(next, gl_FragCoord.z, v_instance, colors, mask);
-    refraction.layer = index;
-    if (has_feature(FEATURE_TRANSMISSION) && (mask & LAYER_REFRACTS) != 0) add_refraction(refraction);
+    refraction.layer = add_layer(pixel, gl_FragCoord.z, colors, mask);
+    if (has_feature(FEATURE_TRANSMISSION) && (mask & LAYER_REFRACTS) != 0 && refraction.layer != 0)
+        add_refraction(refraction);
 }

@@ -122,7 +122,7 @@ void read_core(Surface surface, inout Inputs inputs) {
 
     inputs.normal_map = vec3(0, 0, 1);
     inputs.bump_variance = 0.0;
-    if (has_slot(SLOT_NORMAL) && has_vertex(VERTEX_TANGENTS)) {
+    if (has_slot(SLOT_NORMAL) && has_tangents()) {
         texel = normal_texel(surface);
         inputs.normal_map = tangent_space_normal(texel, material.normal_scale);
         inputs.bump_variance =

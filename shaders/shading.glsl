@@ -38,8 +38,7 @@ vec3 reflected_light(Surface surface, Bsdf bsdf, Ambient ambient) {
     return bsdf.emission + ambient_light(bsdf, ambient) + direct_light(surface, bsdf);
 }
 
-vec3 shade_opaque(Surface surface, uvec2 pixel) {
-    Inputs inputs = read_material(surface);
+vec3 shade_inputs(Surface surface, Inputs inputs, uvec2 pixel) {
     float visibility = has_option(OPTION_OCCLUSION) ? screen_visibility(pixel, view_distance(surface.position)) : 1.0;
     if (has_option(OPTION_CHANNEL)) return channel_color(surface, inputs, visibility);
     if (!is_lit()) return unlit_radiance(inputs);
@@ -49,5 +48,7 @@ vec3 shade_opaque(Surface surface, uvec2 pixel) {
                                                 : estimated_ambient(bsdf, min(visibility, inputs.occlusion));
     return reflected_light(surface, bsdf, ambient);
 }
+
+vec3 shade_opaque(Surface surface, uvec2 pixel) { return shade_inputs(surface, read_material(surface), pixel); }
 
 #endif

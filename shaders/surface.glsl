@@ -108,6 +108,21 @@ Uv surface_uv(Surface surface, uint set) {
     return surface.uv0;
 }
 
+bool derives_tangents() {
+    return has_feature(FEATURE_DERIVED_TANGENTS) && has_vertex(VERTEX_UV0) && !has_vertex(VERTEX_TANGENTS);
+}
+
+bool has_tangents() { return has_vertex(VERTEX_TANGENTS) || derives_tangents(); }
+
+// From how the position and the UVs change across the screen. As in glTF, the bitangent runs against v.
+vec4 derived_tangent(Surface surface, vec3 dx, vec3 dy) {
+    Uv uv = surface.uv0;
+    float turn = sign(uv.dx.x * uv.dy.y - uv.dy.x * uv.dx.y);
+    vec3 along_u = normalize_or((dx * uv.dy.y - dy * uv.dx.y) * turn, vec3(0));
+    vec3 along_v = normalize_or((dy * uv.dx.x - dx * uv.dy.x) * turn, vec3(0));
+    return vec4(along_u, dot(cross(surface.face_normal, along_u), along_v) * (surface.is_front ? -1.0 : 1.0));
+}
+
 // Fills in the directions from what was interpolated. `normal` and its derivatives need not have unit length.
 void orient_surface(inout Surface surface, vec3 normal, vec3 normal_dx, vec3 normal_dy, vec4 tangent) {
     vec3 n = surface.face_normal;
@@ -119,7 +134,7 @@ void orient_surface(inout Surface surface, vec3 normal, vec3 normal_dx, vec3 nor
         surface.normal_variance = (dot(dx, dx) + dot(dy, dy)) / max(dot(normal, normal), 1e-30);
     }
     surface.basis = basis_around(n);
-    if (has_vertex(VERTEX_TANGENTS)) {
+    if (has_tangents()) {
         vec3 t = normalize_or(tangent.xyz - n * dot(n, tangent.xyz), surface.basis[0]);
         surface.basis = mat3(t * side, cross(n, t) * (tangent.w < 0.0 ? -1.0 : 1.0), n);
     }
@@ -145,6 +160,9 @@ Surface rebuild_surface(uint draw, Transform transform, uint primitive, vec2 cen
         surface.is_front = faces_eye || !(has_feature(FEATURE_DOUBLE_SIDED) || has_option(OPTION_CHANNEL));
     }
 
+    surface.uv0 = surface.uv1 = NO_UV;
+    if (has_vertex(VERTEX_UV0)) surface.uv0 = interpolate_uv(corners, 0);
+    if (has_vertex(VERTEX_UV1)) surface.uv1 = interpolate_uv(corners, 1);
     mat3 normals = mat3(0);
     if (has_vertex(VERTEX_NORMALS))
         normals = transpose(turn.normal_rows) * corner_normals(Words(Draws(frame.draws).at[draw].normals), v);
@@ -155,14 +173,12 @@ Surface rebuild_surface(uint draw, Transform transform, uint primitive, vec2 cen
                   corners.inside;
         tangent = vec4(tangent.xyz * turn.rows, tangent.w * turn.handedness);
     }
+    if (derives_tangents()) tangent = derived_tangent(surface, edges * corners.dx.yz, edges * corners.dy.yz);
     orient_surface(surface, normals * corners.inside, normals * corners.dx, normals * corners.dy, tangent);
 
     surface.color = vec4(1);
     if (has_vertex(VERTEX_COLORS))
         surface.color = corner_colors(WordPairs(Draws(frame.draws).at[draw].colors), v) * corners.inside;
-    surface.uv0 = surface.uv1 = NO_UV;
-    if (has_vertex(VERTEX_UV0)) surface.uv0 = interpolate_uv(corners, 0);
-    if (has_vertex(VERTEX_UV1)) surface.uv1 = interpolate_uv(corners, 1);
     return surface;
 }
 

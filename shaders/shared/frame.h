@@ -310,6 +310,8 @@ struct Frame {
     uint batch_count;
     uint layer_capacity;
     float shadow_map_size;
+    vec3 origin; // of render space, in the world
+    uint unused;
 
     Address draws;
     Address transforms;

@@ -45,6 +45,9 @@ SHARED_CONST uint FEATURE_IRIDESCENCE = 1u << 11;
 SHARED_CONST uint FEATURE_ANISOTROPY = 1u << 12;
 SHARED_CONST uint FEATURE_SECOND_UV = 1u << 13;  // some texture reads UV set 1
 SHARED_CONST uint FEATURE_FURTHER_UV = 1u << 14; // some texture reads UV set 2 or later
+// The cooker never sets these.
+SHARED_CONST uint FEATURE_DERIVED_TANGENTS = 1u << 15; // a mesh without tangents takes them from its UVs
+SHARED_CONST uint FEATURE_DISCARDS = 1u << 16;         // a program's own shader may
 
 // u' = dot(u, (u, v, 1)) and v' = dot(v, (u, v, 1)).
 struct UvMapping {

@@ -28,7 +28,8 @@ namespace {
 bool start(vt_context* context, const vt_context_desc& desc, const HostDevice& host, Error* error) {
     const u64 seed = hash_combine(reinterpret_cast<uintptr_t>(context), clock_now_ns());
     u32* tags[] = {&context->models.tag,  &context->environments.tag, &context->scenes.tag,   &context->instances.tag,
-                   &context->targets.tag, &context->captures.tag,     &context->textures.tag, &context->canvases.tag};
+                   &context->targets.tag, &context->captures.tag,     &context->textures.tag, &context->canvases.tag,
+                   &context->shaders.tag, &context->materials.tag};
     for (u32 i = 0; i < count_of(tags); i++) *tags[i] = u32(hash_combine(seed, i));
 
     const bool has_folder = cache_init(&context->cache, desc.cache_dir, &context->cache_error);
@@ -98,6 +99,8 @@ vt_result vt_context_destroy(vt_context* context) {
     const TraceSpan span(pool_trace(context->pool), "destroy the context");
     Renderer* renderer = &context->renderer;
     handles_visit(context->canvases, [&](Canvas* canvas) { canvas_destroy(renderer, canvas); });
+    own_materials_empty(renderer);
+    handles_visit(context->shaders, [&](OwnShader* shader) { own_shader_release(renderer, shader); });
     handles_visit(context->textures, [&](GpuTexture* texture) { texture_release(renderer, texture); });
     handles_visit(context->targets, [&](Target* target) { target_destroy(renderer, target); });
     handles_visit(context->captures, [&](Capture* capture) { free_capture(context, capture); });
@@ -123,6 +126,8 @@ vt_result vt_context_destroy(vt_context* context) {
     array_free(&context->captures.slots);
     array_free(&context->textures.slots);
     array_free(&context->canvases.slots);
+    array_free(&context->shaders.slots);
+    array_free(&context->materials.slots);
     arena_release(&context->arena);
     free(context);
     return is_clean ? VT_OK : VT_ERROR_VALIDATION;

@@ -38,6 +38,8 @@ struct vt_context {
     vt::Handles<vt::Target*> targets;
     vt::Handles<vt::GpuTexture*> textures;
     vt::Handles<vt::Canvas*> canvases;
+    vt::Handles<vt::OwnShader*> shaders;
+    vt::Handles<vt::OwnMaterial*> materials;
     vt::Handles<vt::Capture*> captures;
     vt::Array<vt::Capture*> spare_captures; // released, but with their memory and commands
 };

@@ -112,15 +112,21 @@ bool has_same_code(const PipelineRecipe& a, const PipelineRecipe& b) {
     return a.compute.data == b.compute.data && a.vertex.data == b.vertex.data && a.fragment.data == b.fragment.data;
 }
 
+PipelineRecipe recipe_of(const Pipelines& pipelines, const PipelineKey& key) {
+    PipelineRecipe recipe = pipelines.recipes[key.recipe];
+    if (key.fragment) recipe.fragment = *map_find(&pipelines.fragments, key.fragment);
+    return recipe;
+}
+
 // Under the lock, which it gives up meanwhile.
 VkResult compile(Pipelines* pipelines, const PipelineKey& key) {
     map_find(&pipelines->entries, key)->state = PipelineState::Compiling;
-    const PipelineRecipe recipe = pipelines->recipes[key.recipe];
+    const PipelineRecipe recipe = recipe_of(*pipelines, key);
     mutex_unlock(&pipelines->mutex);
     VkPipeline pipeline = VK_NULL_HANDLE;
     const VkResult result = create_pipeline(*pipelines, recipe, key, &pipeline);
     mutex_lock(&pipelines->mutex);
-    if (!has_same_code(recipe, pipelines->recipes[key.recipe])) {
+    if (!has_same_code(recipe, recipe_of(*pipelines, key))) {
         if (result == VK_SUCCESS) pipelines->device->vk.DestroyPipeline(pipelines->device->handle, pipeline, nullptr);
         return compile(pipelines, key);
     }
@@ -132,6 +138,14 @@ VkResult compile(Pipelines* pipelines, const PipelineKey& key) {
     return result;
 }
 
+// Under the lock, likewise.
+void await_a_compilation(Pipelines* pipelines) {
+    const u32 finished = pipelines->finished;
+    mutex_unlock(&pipelines->mutex);
+    futex_wait(&pipelines->finished, finished);
+    mutex_lock(&pipelines->mutex);
+}
+
 // Waits for another thread that is at it already.
 VkResult make_one(Pipelines* pipelines, const PipelineKey& key) {
     const ScopedLock lock(&pipelines->mutex);
@@ -139,10 +153,7 @@ VkResult make_one(Pipelines* pipelines, const PipelineKey& key) {
         const PipelineState state = map_find(&pipelines->entries, key)->state;
         if (state == PipelineState::Made) return VK_SUCCESS;
         if (state != PipelineState::Compiling) return compile(pipelines, key);
-        const u32 finished = pipelines->finished;
-        mutex_unlock(&pipelines->mutex);
-        futex_wait(&pipelines->finished, finished);
-        mutex_lock(&pipelines->mutex);
+        await_a_compilation(pipelines);
     }
 }
 
@@ -150,7 +161,8 @@ void make_next_queued(Pipelines* pipelines) {
     const ScopedLock lock(&pipelines->mutex);
     if (pipelines->next_queued == pipelines->queue.count) return;
     const PipelineKey key = pipelines->queue[pipelines->next_queued++];
-    if (map_find(&pipelines->entries, key)->state != PipelineState::Queued) return;
+    const PipelineEntry* entry = map_find(&pipelines->entries, key); // gone if its fragment shader is
+    if (!entry || entry->state != PipelineState::Queued) return;
     const TraceSpan span(pipelines->trace, "compile in advance");
     (void)compile(pipelines, key);
 }
@@ -218,6 +230,7 @@ void pipelines_destroy(Pipelines* pipelines) {
         device->vk.DestroyPipeline(device->handle, entry.value.handle, nullptr);
     destroy_retired(pipelines, ~u64(0));
     array_free(&pipelines->retired);
+    map_free(&pipelines->fragments);
     map_free(&pipelines->entries);
     array_free(&pipelines->queue);
     device->vk.DestroyPipelineCache(device->handle, pipelines->driver_cache, nullptr);
@@ -273,7 +286,7 @@ void pipelines_cancel(Pipelines* pipelines, bool spares_wanted) {
     const ScopedLock lock(&pipelines->mutex);
     for (usize i = pipelines->next_queued; i < pipelines->queue.count; i++) {
         PipelineEntry* entry = map_find(&pipelines->entries, pipelines->queue[i]);
-        if (entry->state == PipelineState::Queued && !(spares_wanted && entry->was_wanted))
+        if (entry && entry->state == PipelineState::Queued && !(spares_wanted && entry->was_wanted))
             entry->state = PipelineState::Missing;
     }
 }
@@ -292,6 +305,35 @@ bool pipelines_replace(Pipelines* pipelines, Slice<const PipelineRecipe> recipes
     pipelines->recipes = recipes;
     pipelines->disk = nullptr;
     return true;
+}
+
+u32 pipelines_add_fragment(Pipelines* pipelines, Spirv code) {
+    const ScopedLock lock(&pipelines->mutex);
+    return map_insert(&pipelines->fragments, pipelines->fragments_added + 1, code) ? ++pipelines->fragments_added : 0;
+}
+
+void pipelines_remove_fragment(Pipelines* pipelines, u32 fragment) {
+    Device* device = pipelines->device;
+    destroy_retired(pipelines, device_finished_ticket(device));
+    const ScopedLock lock(&pipelines->mutex);
+    auto find_one = [&]() -> const MapEntry<PipelineKey, PipelineEntry>* {
+        for (const auto& entry : pipelines->entries) {
+            if (entry.key.fragment == fragment) return &entry;
+        }
+        return nullptr;
+    };
+    while (const auto* entry = find_one()) {
+        if (entry->value.state == PipelineState::Compiling) {
+            await_a_compilation(pipelines);
+            continue;
+        }
+        if (!array_push(&pipelines->retired, {entry->value.handle, device->last_ticket})) {
+            device_wait(device, device->last_ticket, nullptr);
+            device->vk.DestroyPipeline(device->handle, entry->value.handle, nullptr);
+        }
+        map_erase(&pipelines->entries, entry->key);
+    }
+    map_erase(&pipelines->fragments, fragment);
 }
 
 } // namespace vt

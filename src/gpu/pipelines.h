@@ -31,6 +31,7 @@ struct PipelineKey {
     VkPrimitiveTopology topology;
     u32 samples;
     u32 has_depth; // else a raster pass has no attachment at all
+    u32 fragment;  // from pipelines_add_fragment, in place of the recipe's; or 0
 };
 
 enum class PipelineState : u8 { Missing, Queued, Compiling, Failed, Made };
@@ -60,6 +61,8 @@ struct Pipelines {
     Array<PipelineKey> queue; // for background jobs, from `next_queued` on
     usize next_queued;
     Array<RetiredPipeline> retired;
+    Map<u32, Spirv> fragments;
+    u32 fragments_added;
     Trace* trace;
     std::atomic<u32> finished; // counts compilations, for those who wait for one
 };
@@ -85,5 +88,10 @@ void pipelines_cancel(Pipelines* pipelines, bool spares_wanted);
 // For the thread that draws, between frames. Takes the same rows with some of their code replaced, and drops the
 // pipelines of those. The old rows and code must outlive the pipelines. Nothing goes to disk afterwards.
 [[nodiscard]] bool pipelines_replace(Pipelines* pipelines, Slice<const PipelineRecipe> recipes);
+
+// For the thread that draws. Gives a number for PipelineKey::fragment, or 0 when memory runs out. The code must last
+// until it is removed, which drops its pipelines and waits for any that is compiling.
+u32 pipelines_add_fragment(Pipelines* pipelines, Spirv code);
+void pipelines_remove_fragment(Pipelines* pipelines, u32 fragment);
 
 } // namespace vt

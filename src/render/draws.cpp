@@ -51,8 +51,11 @@ bool add_entries(Array<Entry>* entries, const DrawSource& source, u32 number, u3
     const Model& model = *pose.model;
     const Primitive& primitive = model.primitives[index];
     const u32 material = primitive_material(model, primitive, source.variant);
-    const u32 features = source.materials[material].features;
-    const Batch batch = {coverage_of(features), source.first_material + material, vertex_bits(primitive),
+    const Replacement drawn = source.replacements.count && source.replacements[material].values
+                                  ? source.replacements[material]
+                                  : Replacement{&source.materials[material], source.first_material + material};
+    const u32 features = drawn.values->features;
+    const Batch batch = {coverage_of(features), drawn.material, vertex_bits(primitive),
                          draw_flags(primitive, features)};
     const u32 end = placements.first + placements.count;
     for (u32 first = placements.first; first < end;) {

@@ -48,11 +48,18 @@ struct DrawList {
 // Of triangles, lines or points.
 u32 primitive_count(const Primitive& primitive);
 
+// What is drawn in place of one of a model's materials.
+struct Replacement {
+    const Material* values; // null for nothing
+    u32 material;           // among the scene's
+};
+
 struct DrawSource {
     const Pose* pose;
     u32 variant; // into Model::variants, or NONE
     Slice<const Material> materials;
-    u32 first_material; // where those stand among the scene's. Sources of one model may share them
+    u32 first_material;                    // where those stand among the scene's. Sources of one model may share them
+    Slice<const Replacement> replacements; // for each material, or empty
 };
 
 // The list lives in `arena`.

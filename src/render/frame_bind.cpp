@@ -1,4 +1,5 @@
 #include "render/compute_raster.h"
+#include "render/frame_materials.h"
 #include "render/passes.h"
 
 namespace vt {
@@ -140,6 +141,7 @@ void write_images(const Recording& frame, DescriptorWrites* writes) {
 void frame_bind(Recording* frame) {
     const Vulkan& vk = frame->device->vk;
     const GpuSpan constants = send_constants(frame);
+    own_materials_bind(frame);
     if (frame->has_failed) return;
 
     const FrameSlot& slot = *frame->slot;

@@ -1,6 +1,7 @@
 #include "render/passes.h"
 
 #include "render/compute_raster.h"
+#include "render/frame_materials.h"
 #include "render/light_grid.h"
 #include "scene/cascades.h"
 #include "shared/channels.h"
@@ -147,7 +148,7 @@ void plan_shadows(Recording* frame, const ViewMatrices& matrices, const Aabb* gr
     frame->options |= OPTION_SHADOWS;
     frame->needs.shadow_maps = count;
     constants.shadow_map_size = f32(map_size);
-    const u64 casters[] = {frame->scene->serial, world.geometry_version, world.material_version,
+    const u64 casters[] = {frame->scene->serial, world.geometry_version, scene_caster_version(*frame->scene),
                            has_option(*frame, OPTION_CHANNEL)};
     for (u32 i = 0; i < count; i++)
         frame->shadow_contents[i] = hash_bytes(bytes_of(frame->shadow_views[i]), hash_bytes(bytes_of(casters)));
@@ -167,7 +168,7 @@ u32 choose_options(const Recording& frame) {
         options |= OPTION_TRACED | (frame.scene->traced.is_instanced ? OPTION_INSTANCED : 0);
     else if (settings.environment->mean_radiance > 0)
         options |= OPTION_OCCLUSION;
-    if (list.has_blended || list.has_glass) options |= OPTION_LAYERS;
+    if (list.has_blended || list.has_glass || frame.scene->has_shaders) options |= OPTION_LAYERS;
     if (settings.background == Background::Environment) options |= OPTION_SKY;
     if (settings.is_metered) options |= OPTION_METERED;
     return options | settings.tonemap << OPTION_TONEMAP_SHIFT;
@@ -180,6 +181,7 @@ bool frame_plan(Recording* frame, Arena* scratch, Error* error) {
     const Scene& scene = *frame->scene;
     const World& world = scene.world;
     Frame& constants = frame->constants;
+    if (!own_materials_plan(*frame, error)) return false;
     frame->options = choose_options(*frame);
     const bool is_lit = settings.channel == NONE;
     const Aabb ground = settings.has_ground && is_lit ? plan_ground(frame) : AABB_EMPTY;
@@ -188,6 +190,7 @@ bool frame_plan(Recording* frame, Arena* scratch, Error* error) {
     const ViewMatrices matrices = view_matrices(settings.view, aspect, world.origin, world.bounds);
     plan_camera(frame, matrices);
     constants.scene_radius = aabb_is_empty(world.bounds) ? 1 : f32(length(to_dvec3(aabb_half_size(world.bounds))));
+    constants.origin = to_vec3(world.origin);
     constants.channel = settings.channel;
     constants.draw_count = u32(scene.list.draws.count);
     constants.batch_count = u32(scene.list.batches.count);
@@ -206,7 +209,8 @@ bool frame_plan(Recording* frame, Arena* scratch, Error* error) {
     needs.pyramid = has_option(*frame, OPTION_PYRAMID);
     needs.forward = settings.is_forward;
     needs.colors = !settings.is_forward && !has_option(*frame, OPTION_SURVEY) && !step_marks(frame->step);
-    needs.ids = needs.colors || needs.wires || has_option(*frame, OPTION_TRACED | OPTION_SURVEY);
+    needs.ids = needs.colors || needs.wires || has_option(*frame, OPTION_TRACED | OPTION_SURVEY) ||
+                (scene.has_shaders && has_option(*frame, OPTION_LAYERS));
     needs.planes = settings.planes & (has_option(*frame, OPTION_SURVEY) ? ~PICTURE_PLANES : PICTURE_PLANES);
     if (has_option(*frame, OPTION_TRACED))
         needs.traced_lobes = (scene.traced.has_clearcoat ? TRACED_CLEARCOAT : TRACED_SPECULAR) + 1;

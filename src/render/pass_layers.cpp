@@ -1,5 +1,6 @@
 // Draws blended surfaces and glass into a list for each pixel, and sorts the lists. Their order is thus right within
-// one mesh and where surfaces cross, whatever order they are drawn in.
+// one mesh and where surfaces cross, whatever order they are drawn in. Surfaces with a program's own shader are lit
+// here too, blended or not.
 #include "render/passes.h"
 
 namespace vt {
@@ -8,6 +9,7 @@ namespace {
 void draw_layers(Recording* frame) {
     const RasterPass pass = camera_pass(*frame, nullptr);
     raster_begin(frame, pass);
+    if (frame->scene->has_shaders) draw_batches(frame, Program::CustomLayer, Coverage::Masked);
     draw_batches(frame, Program::Layer, Coverage::Blended);
     draw_batches(frame, Program::Layer, Coverage::Glass);
     if (frame->needs.backdrop) draw_batches(frame, Program::HiddenGlass, Coverage::Glass);

@@ -1,4 +1,5 @@
 // Brings the GPU's copy of the poses up to date, and morphs and skins the vertices that follow them.
+#include "render/frame_materials.h"
 #include "render/passes.h"
 
 namespace vt {
@@ -108,10 +109,20 @@ void send_materials(Recording* frame, const SceneInstance& instance) {
               [&](usize i) { return *scene.materials[instance.first_material + i].values; });
 }
 
+void send_own_materials(Recording* frame) {
+    constexpr Range ONE = {0, 1};
+    for (const SceneOwnMaterial& own : frame->scene->own_materials) {
+        if (own.sender->held.lacks_own_materials)
+            send_each(frame, {frame->scene->buffers.materials, own.index, MATERIAL_STRIDE, {&ONE, 1}},
+                      [&](usize) { return own.material->values; });
+    }
+}
+
 } // namespace
 
 void pass_pose(Recording* frame) {
     const Scene& scene = *frame->scene;
+    send_own_materials(frame);
     bool deforms = false;
     for (const SceneInstance* instance : scene.instances) {
         send_materials(frame, *instance);
@@ -119,6 +130,7 @@ void pass_pose(Recording* frame) {
         deforms |= send_deformation(frame, *instance);
     }
     record_barrier(frame);
+    own_materials_make_proxies(frame);
     end_pass(frame, "upload");
     if (!deforms || scene.deformation_groups == 0) return;
     record_push(frame, {.count = scene.deformation_groups});

@@ -1,37 +1,79 @@
 #include "render/recording.h"
 
+#include "render/scene_materials.h"
 #include "shared/channels.h"
 
 namespace vt {
 namespace {
 
 constexpr u32 MAX_DRAWS_AT_ONCE = 65535; // what every device with multi-draw allows
+constexpr u32 SAMPLE_OPTIONS = OPTION_MULTISAMPLED | OPTION_COMPUTED_SAMPLES;
 
 VkPipelineBindPoint bind_point(Program program) {
     return program_is_compute(program) ? VK_PIPELINE_BIND_POINT_COMPUTE : VK_PIPELINE_BIND_POINT_GRAPHICS;
 }
 
-bool bind_program(Recording* frame, Program program, Variant variant) {
-    const PipelineKey key = program_key(program, variant);
+bool bind_pipeline(Recording* frame, const PipelineKey& key) {
     VkPipeline pipeline = pipeline_find(&frame->renderer->pipelines, key);
     if (!pipeline) {
         if (!array_push(&frame->missing, key)) frame->has_failed = !fail_memory(frame->error);
         return false;
     }
     if (pipeline != frame->bound_pipeline)
-        frame->device->vk.CmdBindPipeline(frame->commands, bind_point(program), pipeline);
+        frame->device->vk.CmdBindPipeline(frame->commands, bind_point(Program(key.recipe)), pipeline);
     frame->bound_pipeline = pipeline;
     return true;
 }
 
+bool bind_program(Recording* frame, Program program, Variant variant) {
+    return bind_pipeline(frame, program_key(program, variant));
+}
+
+// Null unless the batch has a shader of the program's own.
+const SceneOwnMaterial* custom_material(const Recording& frame, const Batch& batch) {
+    const SceneOwnMaterial* own = frame.scene->materials[batch.material].own;
+    return own && own->material->inputs.shader ? own : nullptr;
+}
+
+// The host that stands for a program where the batch's own shader has to run, else the program itself.
+Program batch_program(const Recording& frame, Program program, const Batch& batch) {
+    const SceneOwnMaterial* own = custom_material(frame, batch);
+    if (own && program == Program::Layer) return Program::CustomLayer;
+    if (!own || !own->material->is_cut_by_shader) return program;
+    switch (program) {
+    case Program::SamplesCutout: return Program::CustomSamples;
+    case Program::ShadowTexels: return Program::CustomShadowTexels;
+    case Program::ShadowCutout: return Program::CustomShadow;
+    case Program::IdsCutout: return Program::CustomIds;
+    case Program::DepthCutout: return Program::CustomDepth;
+    default: return program;
+    }
+}
+
+PipelineKey batch_key(const Recording& frame, Program program, const Batch& batch) {
+    const Material& material = *frame.scene->materials[batch.material].values;
+    Variant variant = {material.features, material.slots, batch.vertex, frame.options};
+    const SceneOwnMaterial* own = custom_material(frame, batch);
+    if (own && program_is_host(program)) return own_shader_key(*own->material->inputs.shader, program, variant);
+    if (own && (program == Program::Shade || program == Program::Forward)) {
+        // Its layer will hide this, so any colour will do, but every sample must have one.
+        if (has_option(frame, OPTION_LAYERS))
+            variant = {FEATURE_UNLIT, 0, batch.vertex, frame.options & SAMPLE_OPTIONS};
+        variant.features &= ~FEATURE_MASK;
+    }
+    return program_key(program, variant);
+}
+
+VkDescriptorSet texture_set(const Renderer& renderer, const SceneMaterial& source) {
+    if (source.own) return source.own->textures;
+    return (source.values->slots ? source.gpu_model->texture_sets[source.index] : renderer.no_textures).handle;
+}
+
 bool bind_batch(Recording* frame, Program program, const Batch& batch) {
-    const SceneMaterial& source = frame->scene->materials[batch.material];
-    const Material& material = *source.values;
-    if (!bind_program(frame, program, {material.features, material.slots, batch.vertex, frame->options})) return false;
+    if (!bind_pipeline(frame, batch_key(*frame, program, batch))) return false;
     if (!program_reads_material(program)) return true;
-    const DescriptorSet& textures =
-        material.slots ? source.gpu_model->texture_sets[source.index] : frame->renderer->no_textures;
-    const VkDescriptorSet sets[] = {textures.handle, frame->slot->material_set.handle};
+    const VkDescriptorSet sets[] = {texture_set(*frame->renderer, frame->scene->materials[batch.material]),
+                                    frame->slot->material_set.handle};
     const u32 offset = batch.material * MATERIAL_STRIDE;
     frame->device->vk.CmdBindDescriptorSets(frame->commands, bind_point(program), frame->renderer->layout, SET_TEXTURES,
                                             count_of(sets), sets, 1, &offset);
@@ -76,6 +118,25 @@ void draw_range(Recording* frame, const GpuModel* model, Range draws, bool both_
             vk.CmdDrawIndexedIndirect(frame->commands, commands.buffer, commands.offset + first * sizeof(DrawCommand),
                                       min(draws.count - done, MAX_DRAWS_AT_ONCE), sizeof(DrawCommand));
         }
+    }
+}
+
+// One command for each run of draws that have the same parameters.
+void draw_custom(Recording* frame, const Batch& batch, bool both_sides) {
+    const Scene& scene = *frame->scene;
+    const SceneMaterial& source = scene.materials[batch.material];
+    auto offset_of = [&](u32 draw) {
+        return instance_find_use(*scene.instances[scene.list.draws[draw].source], source.own->material)
+            ->parameter_offset;
+    };
+    const u32 end = batch.draws.first + batch.draws.count;
+    for (u32 first = batch.draws.first, count = 0; first < end; first += count) {
+        const u32 offset = offset_of(first);
+        for (count = 1; first + count < end && offset_of(first + count) == offset;) count++;
+        frame->device->vk.CmdBindDescriptorSets(frame->commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+                                                frame->renderer->layout, SET_CUSTOM, 1, &source.own->inputs, 1,
+                                                &offset);
+        draw_range(frame, source.gpu_model, {first, count}, both_sides);
     }
 }
 
@@ -208,7 +269,8 @@ void draw_batches(Recording* frame, Program program, Coverage coverage) {
     const Slice<Batch> batches = frame->scene->list.batches;
     const ViewKind kind = is_shadow_program(program) ? ViewKind::Shadow : ViewKind::Camera;
     auto is_drawn = [&](const Batch& batch) {
-        return batch_coverage(*frame, batch) == coverage && is_left_to_hardware(*frame, batch, kind);
+        return batch_coverage(*frame, batch) == coverage && is_left_to_hardware(*frame, batch, kind) &&
+               (program != Program::CustomLayer || custom_material(*frame, batch));
     };
     auto model_of = [&](const Batch& batch) { return frame->scene->materials[batch.material].gpu_model; };
     for (usize i = 0; i < batches.count; i++) {
@@ -220,7 +282,12 @@ void draw_batches(Recording* frame, Program program, Coverage coverage) {
                model_of(batches[i + 1]) == model_of(first) && batch_shape(batches[i + 1]) == batch_shape(first) &&
                shows_both_sides(*frame, program, batches[i + 1]) == both_sides)
             draws.count += batches[++i].draws.count;
-        if (bind_batch(frame, program, first)) draw_range(frame, model_of(first), draws, both_sides);
+        const Program chosen = batch_program(*frame, program, first);
+        if (!bind_batch(frame, chosen, first)) continue;
+        if (program_is_host(chosen))
+            draw_custom(frame, first, both_sides);
+        else
+            draw_range(frame, model_of(first), draws, both_sides);
     }
 }
 

@@ -113,8 +113,10 @@ void destroy_objects(Renderer* renderer) {
     device_wait_idle(device);
     gpu_trace_collect(renderer, 0);
     uploader_destroy(&renderer->uploader);
+    own_assets_destroy(device, &renderer->own);
     for (FrameSlot& slot : renderer->slots) {
         commands_destroy(device, &slot.commands);
+        own_sets_destroy(device, &slot.own_sets);
         gpu_arena_release(device, &slot.uploads, 0);
         gpu_arena_release(device, &slot.readbacks, 0);
         gpu_arena_release(device, &slot.constants, 0);

@@ -5,6 +5,7 @@
 #include "gpu/upload.h"
 #include "render/foresight.h"
 #include "render/gpu_trace.h"
+#include "render/own_assets.h"
 #include "render/shaders.h"
 
 namespace vt {
@@ -20,6 +21,7 @@ struct FrameSlot {
     GpuArena constants;
     DescriptorSet frame_set;
     DescriptorSet material_set;
+    OwnSets own_sets;
     VkQueryPool timestamps;
     const char* pass_names[MAX_TIMED_PASSES];
     u32 pass_count;
@@ -60,6 +62,7 @@ struct Renderer {
     Placeholders placeholders;
     Image lobe_tables;
     DescriptorSet no_textures;
+    OwnAssets own;
 
     FrameSlot slots[FRAMES_IN_FLIGHT];
     u64 frame_count;

@@ -1,6 +1,7 @@
 #include "render/scene.h"
 
 #include "render/scene_layout.h"
+#include "render/scene_materials.h"
 #include "scene/bounds.h"
 #include "scene/edits.h"
 
@@ -11,6 +12,7 @@ constexpr u32 GROUND_POSES = 24;
 constexpr u32 GROUND_SPECIALS = 2; // the entries before the first animation's
 
 void instance_free(SceneInstance* instance) {
+    instance_drop_materials(instance);
     arena_release(&instance->arena);
     free(instance);
 }
@@ -90,7 +92,10 @@ void scene_remove(Scene* scene, SceneInstance* instance) {
 
 bool scene_update(Renderer* renderer, Scene* scene, Error* error) {
     if (!world_update(&scene->world, scene->pool)) return fail_memory(error);
-    if (renderer && !scene->is_laid_out) scene->is_laid_out = scene_lay_out(renderer, scene, error);
+    if (renderer && (!scene->is_laid_out || scene_has_reshaped_material(*scene)))
+        scene->is_laid_out = scene_lay_out(renderer, scene, error);
+    if (renderer && scene->is_laid_out) scene_follow_materials(*renderer, scene);
+    scene->world.material_version += scene->own_looks;
     return !renderer || scene->is_laid_out;
 }
 
@@ -107,7 +112,7 @@ Aabb scene_ground_bounds(Scene* scene, Pool* pool) {
         }
     }
     // The lights are those that it had room for before, so this cannot fail.
-    if (has_posed) (void)world_update(&scene->world, pool);
+    if (has_posed && world_update(&scene->world, pool)) scene->world.material_version += scene->own_looks;
     return bounds;
 }
 

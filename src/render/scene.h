@@ -3,6 +3,7 @@
 
 #include "render/draws.h"
 #include "render/gpu_model.h"
+#include "render/own_material.h"
 #include "render/trace_scene.h"
 #include "scene/player.h"
 #include "scene/world.h"
@@ -40,6 +41,16 @@ struct HeldVersions {
     u64 geometry;
     u64 material;
     u64 place;
+    bool lacks_own_materials; // of those that it sends: see SceneOwnMaterial
+};
+
+// A material of the program's own, as one instance has it.
+struct MaterialUse {
+    OwnMaterial* material; // one reference
+    bool has_parameters;
+    Array<u8> parameters;
+    u32 own;              // into Scene::own_materials
+    u32 parameter_offset; // in the frame that is being recorded
 };
 
 // A model as it is placed in a scene.
@@ -52,6 +63,9 @@ struct SceneInstance {
     GroundFit* ground; // for all animations at once, for none, and then for each
     u64 handle;        // for the API
 
+    Slice<OwnMaterial*> replacements; // for each of the model's materials, once any has been replaced
+    Array<MaterialUse> uses;          // each of those once
+
     // Its part of the scene's tables.
     u32 first_joint;
     u32 first_weight;
@@ -61,10 +75,27 @@ struct SceneInstance {
     HeldVersions held;
 };
 
+// A material of the program's own, on the instances of one model.
+struct SceneOwnMaterial {
+    OwnMaterial* material;
+    u32 index;             // among the scene's materials
+    SceneInstance* sender; // the first that has it
+    u64 shape;             // as it was laid out
+    u64 version;           // that the GPU has, or that the sender knows it to lack
+    u32 first_proxy_texel;
+
+    // For the frame that is being recorded.
+    bool is_shown;
+    u32 parameter_offset;
+    VkDescriptorSet textures;
+    VkDescriptorSet inputs;
+};
+
 struct SceneMaterial {
     const Material* values;
     const GpuModel* gpu_model; // whose triangles it is for
     u32 index;                 // in that model
+    SceneOwnMaterial* own;     // in place of that, or null
 };
 
 struct Scene {
@@ -73,11 +104,15 @@ struct Scene {
     Pool* pool;    // null until an instance comes
     u32 light_tag; // for the API
 
-    // The rest is made again whenever an instance comes or goes.
+    // The rest is made again whenever an instance comes or goes, or changes its materials.
     bool is_laid_out;
     u64 serial;
     Arena arena;
     Slice<SceneMaterial> materials;
+    Slice<SceneOwnMaterial> own_materials;
+    bool has_shaders;
+    u64 own_looks;   // a hash of how those look, which is added to World::material_version
+    u64 own_shadows; // likewise, of what their shadows depend on
     DrawList list;
     GpuBuffer memory;
     SceneBuffers buffers;
@@ -101,6 +136,11 @@ void scene_destroy(Renderer* renderer, Scene* scene);
 SceneInstance* scene_add(Scene* scene, const Model& model, const GpuModel* gpu_model, SceneChoice choice,
                          const DAffine& root, Pool* pool, Error* error);
 void scene_remove(Scene* scene, SceneInstance* instance);
+
+// The version of all that the materials' shadows depend on.
+inline u64 scene_caster_version(const Scene& scene) {
+    return scene.world.material_version - scene.own_looks + scene.own_shadows;
+}
 
 // Brings the world up to date and, given a renderer, the tables that follow from which instances there are.
 [[nodiscard]] bool scene_update(Renderer* renderer, Scene* scene, Error* error);

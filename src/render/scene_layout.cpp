@@ -1,5 +1,7 @@
 #include "render/scene_layout.h"
 
+#include "render/scene_materials.h"
+
 namespace vt {
 namespace {
 
@@ -63,6 +65,7 @@ bool share_out(Scene* scene, Slice<DrawSource> sources, Totals* totals, Error* e
         instance->held = {};
         sources[i] = {&pose, instance->actor.variant, pose.materials, instance->first_material};
     }
+    if (!scene_list_own_materials(scene, sources, &material_count, error)) return false;
     if (max(max(totals->joints, totals->weights), max(totals->morph_targets, material_count * MATERIAL_STRIDE)) >= NONE)
         return fail(error, ErrorCode::Unsupported, "the scene has too many joints, morph targets or materials");
 
@@ -73,6 +76,8 @@ bool share_out(Scene* scene, Slice<DrawSource> sources, Totals* totals, Error* e
         for (u32 k = 0; instance.sends_materials && k < sources[i].materials.count; k++)
             scene->materials[instance.first_material + k] = {&sources[i].materials[k], instance.gpu_model, k};
     }
+    for (SceneOwnMaterial& own : scene->own_materials)
+        scene->materials[own.index] = {&own.material->values, own.sender->gpu_model, NONE, &own};
     return true;
 }
 

@@ -29,9 +29,13 @@ constexpr Variant CASTER = {UV_FEATURES | FEATURE_MASK | FEATURE_BLEND | FEATURE
 constexpr Variant OPAQUE = {~(FEATURE_MASK | FEATURE_BLEND), ~0u, ~0u,
                             LIGHTING | OPTION_OCCLUSION | OPTION_TRACED | OPTION_CHANNEL};
 constexpr Variant FORWARD = {OPAQUE.features | FEATURE_MASK, OPAQUE.slots, OPAQUE.vertex, OPAQUE.options};
-constexpr Variant SURVEY = {UV_FEATURES | FEATURE_DOUBLE_SIDED, 1u << SLOT_BASE_COLOR | 1u << SLOT_NORMAL, ~0u,
-                            SAMPLES};
+constexpr Variant SURVEY = {UV_FEATURES | FEATURE_DOUBLE_SIDED | FEATURE_DERIVED_TANGENTS,
+                            1u << SLOT_BASE_COLOR | 1u << SLOT_NORMAL, ~0u, SAMPLES};
 constexpr Variant TRANSPARENT = {~FEATURE_DOUBLE_SIDED, ~0u, ~0u, LIGHTING | OPTION_SKY};
+constexpr Variant CUSTOM_CUTOUT = {FEATURE_BLEND | FEATURE_DERIVED_TANGENTS | FEATURE_DISCARDS, ~0u, ~0u, SAMPLES};
+constexpr Variant CUSTOM_CASTER = {FEATURE_MASK | FEATURE_BLEND | FEATURE_DERIVED_TANGENTS, ~0u, ~0u, 0};
+constexpr Variant CUSTOM_LAYER = {FEATURE_BLEND | FEATURE_UNLIT | FEATURE_DERIVED_TANGENTS, ~0u, ~0u,
+                                  LIGHTING | OPTION_OCCLUSION | OPTION_TRACED};
 
 constexpr Row compute(Program program, Spirv code, u32 options) { return {program, {code}, {0, 0, 0, options}}; }
 
@@ -57,6 +61,11 @@ constexpr Row painting(Program program, VkFormat color, bool blends) {
 constexpr VkFormat NO_COLOR = VK_FORMAT_UNDEFINED;
 constexpr Spirv PLACE = slice_of(DEPTH_VERT);
 constexpr Spirv SURFACE = slice_of(SURFACE_VERT);
+
+constexpr PipelineRecipe layered(Spirv fragment) {
+    return {
+        .vertex = SURFACE, .fragment = fragment, .depth_test = VK_COMPARE_OP_GREATER_OR_EQUAL, .biases_depth = true};
+}
 
 constexpr Row ROWS[] = {
     compute(Program::Deform, slice_of(DEFORM_COMP), 0),
@@ -96,12 +105,7 @@ constexpr Row ROWS[] = {
     {Program::Survey, {slice_of(SURVEY_COMP)}, SURVEY},
     {Program::Shade, {slice_of(SHADE_COMP)}, OPAQUE},
     {Program::Forward, tested(SURFACE, slice_of(FORWARD_FRAG), HDR_FORMAT, VK_COMPARE_OP_EQUAL), FORWARD},
-    {Program::Layer,
-     {.vertex = SURFACE,
-      .fragment = slice_of(LAYER_FRAG),
-      .depth_test = VK_COMPARE_OP_GREATER_OR_EQUAL,
-      .biases_depth = true},
-     TRANSPARENT},
+    {Program::Layer, layered(slice_of(LAYER_FRAG)), TRANSPARENT},
     compute(Program::SortLayers, slice_of(SORT_LAYERS_COMP), 0),
     {Program::HiddenGlass, tested(PLACE, slice_of(HIDDEN_GLASS_FRAG), NO_COLOR, VK_COMPARE_OP_LESS), POSITIONS},
     compute(Program::Backdrop, slice_of(BACKDROP_COMP), COMPOSITING),
@@ -109,6 +113,16 @@ constexpr Row ROWS[] = {
     compute(Program::Meter, slice_of(METER_COMP), COMPOSITING),
     compute(Program::Resolve, slice_of(RESOLVE_COMP),
             ~(OPTION_LIGHTS | OPTION_LIGHT_GRID | OPTION_INSTANCED | OPTION_PYRAMID)),
+    compute(Program::Proxy, slice_of(PROXY_COMP), 0),
+    {Program::CustomSamples, {{}, SURFACE, slice_of(CUSTOM_SAMPLES_FRAG)}, CUSTOM_CUTOUT},
+    {Program::CustomShadowTexels,
+     {.vertex = SURFACE, .fragment = slice_of(CUSTOM_CASTER_TEXELS_FRAG), .clamps_depth = true},
+     CUSTOM_CASTER},
+    {Program::CustomShadow, caster(SURFACE, slice_of(CUSTOM_CASTER_FRAG)), CUSTOM_CASTER},
+    {Program::CustomIds, nearest(SURFACE, slice_of(CUSTOM_CUTOUT_FRAG), ID_FORMAT), CUSTOM_CUTOUT},
+    {Program::CustomDepth, nearest(SURFACE, slice_of(CUSTOM_CUTOUT_FRAG), NO_COLOR), CUSTOM_CUTOUT},
+    {Program::CustomLayer, layered(slice_of(CUSTOM_LAYER_FRAG)), CUSTOM_LAYER},
+    {Program::Effect, {{}, slice_of(EFFECT_VERT), slice_of(EFFECT_FRAG), PICTURE_FORMAT}, {}},
     painting(Program::Paint, PICTURE_FORMAT, false),
     painting(Program::PaintOver, PICTURE_FORMAT, true),
     painting(Program::PaintLayer, HDR_FORMAT, true),
@@ -140,6 +154,12 @@ constexpr BindingRun FRAME_BINDINGS[] = {
 constexpr BindingRun TEXTURE_BINDINGS[] = {{0, SLOT_COUNT, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, SHADING_STAGES}};
 constexpr BindingRun MATERIAL_BINDINGS[] = {{0, 1, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, SHADING_STAGES}};
 
+constexpr BindingRun CUSTOM_BINDINGS[] = {
+    {CUSTOM_PARAMETERS, 1, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC, VK_SHADER_STAGE_FRAGMENT_BIT},
+    {CUSTOM_STORAGE, 1, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, VK_SHADER_STAGE_FRAGMENT_BIT},
+    {CUSTOM_TEXTURES, CUSTOM_TEXTURE_COUNT, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, VK_SHADER_STAGE_FRAGMENT_BIT},
+};
+
 // The attributes that a material has a use for.
 u32 wanted_vertex_bits(const Variant& variant) {
     if (variant.options & OPTION_CHANNEL) return ~0u;
@@ -159,6 +179,7 @@ Slice<const PipelineRecipe> program_recipes() { return slice_of(RECIPES.at); }
 
 Slice<const BindingRun> set_bindings(u32 set) {
     if (set == SET_FRAME) return slice_of(FRAME_BINDINGS);
+    if (set == SET_CUSTOM) return slice_of(CUSTOM_BINDINGS);
     return set == SET_TEXTURES ? slice_of(TEXTURE_BINDINGS) : slice_of(MATERIAL_BINDINGS);
 }
 
@@ -167,7 +188,7 @@ PipelineKey program_key(Program program, Variant variant) {
     variant.features &= relevant.features;
     variant.slots &= relevant.slots;
     variant.options &= relevant.options;
-    variant.vertex &= relevant.vertex & wanted_vertex_bits(variant);
+    variant.vertex &= relevant.vertex & (program_is_host(program) ? ~0u : wanted_vertex_bits(variant));
     const VkPrimitiveTopology topology = variant.vertex & VERTEX_POINTS  ? VK_PRIMITIVE_TOPOLOGY_POINT_LIST
                                          : variant.vertex & VERTEX_LINES ? VK_PRIMITIVE_TOPOLOGY_LINE_LIST
                                                                          : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;
@@ -175,7 +196,7 @@ PipelineKey program_key(Program program, Variant variant) {
             {variant.features, variant.slots, variant.vertex, variant.options},
             topology,
             variant.options & OPTION_MULTISAMPLED ? 4u : 1u,
-            program != Program::ShadowTexels && program < Program::Paint &&
+            program != Program::ShadowTexels && program != Program::CustomShadowTexels && program < Program::Effect &&
                 !(variant.options & OPTION_COMPUTED_SAMPLES)};
 }
 

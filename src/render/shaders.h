@@ -3,6 +3,7 @@
 
 #include "gpu/descriptors.h"
 #include "gpu/pipelines.h"
+#include "shared/custom.h"
 #include "shared/frame.h"
 
 namespace vt {
@@ -11,7 +12,7 @@ inline constexpr VkFormat PICTURE_FORMAT = VK_FORMAT_R8G8B8A8_UNORM;
 inline constexpr VkFormat ID_FORMAT = VK_FORMAT_R16G16B16A16_UNORM;
 inline constexpr VkFormat HDR_FORMAT = VK_FORMAT_R16G16B16A16_SFLOAT;
 inline constexpr VkFormat SHADOW_TEXEL_FORMAT = VK_FORMAT_R32_UINT;
-inline constexpr u32 SET_COUNT = 3;
+inline constexpr u32 SET_COUNT = 4;
 inline constexpr VkShaderStageFlags ALL_STAGES =
     VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT | VK_SHADER_STAGE_COMPUTE_BIT;
 
@@ -58,6 +59,14 @@ enum class Program : u32 {
     Refract,
     Meter,
     Resolve,
+    Proxy,
+    CustomSamples, // from here to Effect, the fragment shader is a host for a program's own
+    CustomShadowTexels,
+    CustomShadow,
+    CustomIds,
+    CustomDepth,
+    CustomLayer,
+    Effect,
     Paint, // this and the rest are the 2D layer's, and take PAINT_ bits as their features
     PaintOver,
     PaintLayer,
@@ -91,6 +100,7 @@ Slice<const BindingRun> set_bindings(u32 set);
 // Leaves out the bits that cannot change the program's work, so that as few pipelines as possible are compiled.
 PipelineKey program_key(Program program, Variant variant);
 
+inline bool program_is_host(Program program) { return program >= Program::CustomSamples && program <= Program::Effect; }
 bool program_is_compute(Program program);
 bool program_reads_material(Program program);
 

@@ -7,7 +7,6 @@ namespace vt {
 namespace {
 
 constexpr u32 PROXY_SIDE = 256;
-constexpr u32 PROXY_SLOTS[PROXY_COUNT] = {SLOT_BASE_COLOR, SLOT_METAL_ROUGHNESS, SLOT_EMISSIVE};
 
 bool send_table(Renderer* renderer, TraceScene* traced, Bytes table, GpuSpan* span, Error* error) {
     return gpu_allocate(&renderer->device, &traced->table_memory, table.count, span, error) &&
@@ -61,6 +60,19 @@ bool add_proxy(Proxies* proxies, const Model& model, const MaterialBindings& bin
     return true;
 }
 
+// The proxies of a program's own material lie one after the other. Returns the texels that they take.
+u32 place_own_proxies(const SceneOwnMaterial& own, ProxyMaterial* proxies) {
+    u32 count = 0;
+    for (u32 k = 0; k < PROXY_COUNT; k++) {
+        const TextureUse& use = own.material->maps[PROXY_SLOTS[k]];
+        if (!use.texture) continue;
+        proxies->textures[k] = {own.first_proxy_texel + count, OWN_PROXY_SIDE, OWN_PROXY_SIDE,
+                                u32(use.sampler.wrap_u) | u32(use.sampler.wrap_v) << 8};
+        count += OWN_PROXY_SIDE * OWN_PROXY_SIDE;
+    }
+    return count;
+}
+
 bool send_materials(Renderer* renderer, Scene* scene, Error* error) {
     TraceScene* traced = &scene->traced;
     Scratch scratch;
@@ -71,6 +83,12 @@ bool send_materials(Renderer* renderer, Scene* scene, Error* error) {
     };
     const Slice<ProxyMaterial> materials = arena_push_slice<ProxyMaterial>(scratch, scene->list.batches.count);
     if (!materials.data) return fail_memory(error);
+    for (SceneOwnMaterial& own : scene->own_materials) {
+        ProxyMaterial unused;
+        own.first_proxy_texel = u32(proxies.texels.count / sizeof(u32));
+        if (!array_resize(&proxies.texels, proxies.texels.count + place_own_proxies(own, &unused) * sizeof(u32)))
+            return fail_memory(error);
+    }
     for (usize i = 0; i < materials.count; i++) {
         const u32 index = scene->list.batches[i].material;
         const SceneMaterial& source = scene->materials[index];
@@ -78,7 +96,8 @@ bool send_materials(Renderer* renderer, Scene* scene, Error* error) {
         const Model& model = *source.gpu_model->model;
         traced->has_clearcoat |= (material.features & FEATURE_CLEARCOAT) != 0;
         materials[i].source = scene->buffers.materials.address + u64(index) * MATERIAL_STRIDE;
-        for (u32 k = 0; k < PROXY_COUNT; k++) {
+        if (source.own) place_own_proxies(*source.own, &materials[i]);
+        for (u32 k = 0; !source.own && k < PROXY_COUNT; k++) {
             if ((material.slots >> PROXY_SLOTS[k] & 1) &&
                 !add_proxy(&proxies, model, model.bindings[source.index], PROXY_SLOTS[k], &materials[i].textures[k]))
                 return fail_memory(error);

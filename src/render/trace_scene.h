@@ -9,6 +9,9 @@ namespace vt {
 
 struct Scene;
 
+inline constexpr u32 PROXY_SLOTS[PROXY_COUNT] = {SLOT_BASE_COLOR, SLOT_METAL_ROUGHNESS, SLOT_EMISSIVE};
+inline constexpr u32 OWN_PROXY_SIDE = 128; // for a program's own textures, which the GPU copies
+
 struct TraceScene {
     u64 geometry_version; // of the pose in the tree; 0 for none
     bool is_instanced;
