@@ -295,16 +295,26 @@ bool has_location(Slice<const u32> host, u32 id, u32 location) {
     });
 }
 
+u32 pointee_of(Slice<const u32> host, u32 pointer_type) {
+    u32 pointee = 0;
+    spirv_each(host, [&](SpirvInstruction next) {
+        if (next.op() == SpirvOp::TypePointer && next[1] == pointer_type) pointee = next[3];
+        return pointee == 0;
+    });
+    return pointee;
+}
+
 void number_host(Linker* linker, Slice<const u32> host) {
     for (u32& id : linker->host_ids) id = linker->next_id++;
     spirv_each(host, [&](SpirvInstruction next) {
         const SpirvOp op = next.op();
         if (is_unique_type(op)) merge_type(*linker, next);
         if (op == SpirvOp::TypeInt && next[2] == 32 && next[3] == 0) linker->uint_type = linked_id(*linker, next[1]);
-        // Buffers are reached by address, so only the ports have this storage class. Their block comes first.
-        if (op == SpirvOp::TypePointer && SpirvStorage(next[2]) == SpirvStorage::StorageBuffer && !linker->ports_type)
-            linker->ports_type = next[3];
-        if (op == SpirvOp::Variable && SpirvStorage(next[3]) == SpirvStorage::StorageBuffer) linker->ports = next[2];
+        // Buffers are reached by address, so only the ports have this storage class.
+        if (op == SpirvOp::Variable && SpirvStorage(next[3]) == SpirvStorage::StorageBuffer) {
+            linker->ports = next[2];
+            linker->ports_type = pointee_of(host, next[1]);
+        }
         if (op == SpirvOp::Variable && SpirvStorage(next[3]) == SpirvStorage::Output &&
             has_location(host, next[2], CALL_LOCATION))
             linker->call = next[2];

@@ -24,9 +24,7 @@ void each_block(const Scene& scene, Visit visit) {
 
 GpuSpan send_parameters(Recording* frame) {
     u32 size = 0;
-    each_block(*frame->scene, [&](const OwnShader& shader, Bytes, u32* offset) {
-        *offset = std::exchange(size, size + parameter_stride(shader));
-    });
+    each_block(*frame->scene, [&](const OwnShader& shader, Bytes, u32*) { size += parameter_stride(shader); });
     const GpuSpan staged = frame_allocate(frame, &frame->slot->uploads, size);
     const GpuSpan span = frame_allocate(frame, &frame->slot->constants, size);
     if (frame->has_failed) return {};

@@ -351,6 +351,26 @@ TEST_F(Materials, AShaderIsGivenEachInput) {
     }
 }
 
+TEST_F(Materials, AShaderCoversTheSameSamplesOfLinesAndMirroredMeshes) {
+    Shape line;
+    line.positions = {-0.9f, -0.8f, 0, 0.7f, -0.6f, 0};
+    line.indices = {0, 1};
+    line.mode = 1;
+    Sketch sketch = one(line, unlit(GREEN));
+    sketch.add_texture(1, 1, {0, 255, 0, 255});
+    sketch.add(sphere({0.2, 0.2, 0}, 0.5, 8), R"("pbrMetallicRoughness": {"baseColorTexture": {"index": 0}})",
+               "\"scale\": [-1, 1, 1]");
+    Exhibit exhibit(sketch);
+    const vt_material changed = dress(exhibit, flat(GREEN), VT_ALL_MATERIALS);
+    const Picture plain = exhibit.draw();
+    vt_material_desc desc =
+        flat(RED, shader(COLOR + "layout(binding = 2) uniform sampler2D map;", "color = texture(map, vec2(0));"));
+    ok(vt_texture_from_model(context, exhibit.model, 0, &desc.textures[0].texture, &error));
+    set(changed, desc);
+    vt_texture_release(context, desc.textures[0].texture);
+    EXPECT_TRUE(alike(exhibit.draw(), plain));
+}
+
 TEST_F(Materials, AShadersNormalIsLit) {
     Shape leaning = card({}, 1);
     for (usize i = 0; i < leaning.normals.size(); i += 3) {
@@ -391,7 +411,7 @@ TEST_F(Materials, InstancesHaveTheirOwnParametersInOneFrame) {
     EXPECT_TRUE(shows(picture, LEFT, GREEN) && shows(picture, RIGHT, WHITE));
 }
 
-TEST_F(Materials, StorageIsKeptByEachFrameAndIndicesAreClamped) {
+TEST_F(Materials, StorageIsReadAndIndicesAreClamped) {
     Exhibit exhibit(one(card({}, 1))), other(one(card({}, 1)));
     const vt_shader reader =
         shader(COLOR + R"(layout(binding = 0) uniform Parameters { vec4 at; vec4 few[2]; };
@@ -540,6 +560,24 @@ TEST_F(Materials, EffectsFollowOneAnotherAndTheCanvas) {
     EXPECT_TRUE(refused(vt_effect_draw(context, exhibit.target, &desc, &error), "being drawn in"));
     ok(vt_target_resize(context, exhibit.target, 8, 8, &error));
     EXPECT_TRUE(refused(vt_effect_draw(context, exhibit.target, &desc, &error), "nothing has been drawn"));
+}
+
+TEST_F(Materials, WorkThatIsUnderWayKeepsItsStorageAndParameters) {
+    Exhibit exhibit(one(card({}, 1), unlit({})));
+    const vt_shader adder =
+        shader(EFFECT + TINT + "layout(binding = 1) readonly buffer Storage { float step; };",
+               "color = texture(picture, uv) + vec4(step, tint.x, 0, 0) / 255.0;", VT_SHADER_EFFECT);
+    exhibit.draw();
+    for (u32 i = 1; i <= 12; i++) {
+        store({f32(i)});
+        const f32 parameters[4] = {f32(2 * i)};
+        const vt_effect_desc desc = {sizeof desc, adder, parameters, sizeof parameters};
+        ok(vt_effect_draw(context, exhibit.target, &desc, &error));
+    }
+    vt_shader_release(context, adder);
+    store({});
+    EXPECT_EQ(pixels(exhibit).rgba[0], 78);
+    EXPECT_EQ(pixels(exhibit).rgba[1], 156);
 }
 
 TEST_F(Materials, AnEffectReadsDepth) {
