@@ -27,10 +27,11 @@ Binder binder_begin(Renderer* renderer, VkCommandBuffer commands, OwnSets* sets,
 [[nodiscard]] bool binder_texture(Binder* binder, const TextureUse& use, VkDescriptorImageInfo* image);
 
 // For SET_TEXTURES, from its first binding on.
-[[nodiscard]] bool binder_texture_set(Binder* binder, Slice<const VkDescriptorImageInfo> images, VkDescriptorSet* set);
+[[nodiscard]] bool binder_texture_set(Binder* binder, Slice<const VkDescriptorImageInfo> images,
+                                      VkDescriptorSet* handle);
 // For SET_CUSTOM. Its dynamic offset picks a block of `parameters`.
 [[nodiscard]] bool binder_input_set(Binder* binder, const ShaderInputs& inputs, const GpuSpan& parameters,
-                                    VkDescriptorSet* set);
+                                    VkDescriptorSet* handle);
 
 // The room that a block takes, and its contents: what is given, cut or filled up with zeros.
 inline u32 parameter_stride(const OwnShader& shader) {
