@@ -25,17 +25,19 @@ static void update_title(Viewer* viewer) {
     }
     if (!title.data || title == viewer->title) return;
     snprintf(viewer->title, sizeof viewer->title, "%s", title.data);
-    window_set_title(viewer->window, viewer->title);
+    vt_window_set_title(viewer->window, viewer->title);
 }
 
 static bool follow_window(Viewer* viewer, Error* error) {
-    const Size size = window_size(viewer->window);
+    vt_window_info window = {sizeof window};
+    if (!api_call(error, vt_window_describe, viewer->window, &window)) return false;
+    const Size size = {window.width, window.height};
     if (viewer->is_minimised && size.width) {
         viewer->clock = clock_seconds();
         viewer->shown_digest = 0;
     }
     viewer->is_minimised = !size.width;
-    viewer->scale = window_scale(viewer->window);
+    viewer->scale = window.scale;
     if (viewer->is_minimised || size == viewer->size) return true;
     viewer->size = size;
     return api_call(error, vt_target_resize, context_of(viewer), viewer->target, size.width, size.height);
@@ -50,21 +52,36 @@ static void play(Viewer* viewer) {
     note_movement(viewer);
 }
 
+// True if the window must be presented again.
+static bool handle_events(Viewer* viewer) {
+    Array<const char*> dropped = {};
+    defer { array_free(&dropped); };
+    bool exposed = false;
+    while (const vt_event* event = vt_window_next_event(viewer->window)) {
+        exposed |= event->kind == VT_EVENT_EXPOSE;
+        viewer->quits |= event->kind == VT_EVENT_CLOSE;
+        if (event->kind == VT_EVENT_DROP) (void)array_push(&dropped, event->path);
+        if (event->kind <= VT_EVENT_WHEEL) interface_handle(viewer, *event);
+    }
+    if (dropped.count && !viewer->quits) files_open(viewer, dropped);
+    return exposed;
+}
+
 static bool run(Viewer* viewer, Error* error) {
     for (f64 wake_at = 0;;) {
-        const WindowEvents events = window_poll(viewer->window, wake_at - clock_seconds());
-        if (!follow_window(viewer, error)) return false;
+        if (!api_call(error, vt_window_poll, viewer->window, wake_at - clock_seconds()) ||
+            !follow_window(viewer, error))
+            return false;
         play(viewer);
-        for (const WindowEvent& event : events.input) interface_handle(viewer, event);
-        if (events.quit || viewer->quits) return true;
-        if (events.dropped.count) files_open(viewer, events.dropped);
+        const bool exposed = handle_events(viewer);
+        if (viewer->quits) return true;
         steering_fly(viewer);
         wake_at = live_follow(viewer);
         if (!environment_follow(viewer, error)) return false;
         files_follow(viewer);
         if (viewer->status == Status::NoDevice) return true;
         if (!viewer->is_minimised) {
-            if (!picture_update(viewer, events.exposed, error)) return false;
+            if (!picture_update(viewer, exposed, error)) return false;
             wake_at = min(wake_at, min(picture_next_time(viewer), viewer->ui.wake_at));
         }
         if (viewer->files.loading.id || viewer->environment.loading.id)
@@ -76,7 +93,7 @@ static bool run(Viewer* viewer, Error* error) {
 static bool create_targets(Viewer* viewer, Error* error) {
     vt_context* context = context_of(viewer);
     const Size size = viewer->size;
-    const vt_target_desc window = {sizeof window, size.width, size.height, 1, window_make_surface, viewer->window};
+    const vt_target_desc window = {sizeof window, size.width, size.height, 1, vt_window_surface, viewer->window};
     const vt_target_desc scene = {sizeof scene, size.width, size.height, viewer->options.samples};
     viewer->ui.context = context;
     viewer->ui.pointer = {-1, -1};
@@ -90,12 +107,26 @@ static bool create_targets(Viewer* viewer, Error* error) {
     return true;
 }
 
+static f32 read_forced_scale() {
+    const Str text = getenv("VITRINE_SCALE");
+    f32 scale = 0;
+    if (!text.count || (str_parse_f32(text, &scale) && scale >= 0.5f && scale <= 4)) return scale;
+    print_line(stderr, "vitrine: VITRINE_SCALE takes a number from 0.5 to 4, not '%s' (note)", text.data);
+    return 0;
+}
+
 static bool open_window(Viewer* viewer, Error* error) {
     const Maybe<Size> size = viewer->options.size;
     const OpenFiles& files = viewer->files;
     viewer->size = size.value_or(DEFAULT_WINDOW_SIZE);
-    viewer->window = window_open(viewer->size, !size.given, error);
-    if (!viewer->window) {
+    const vt_window_desc desc = {sizeof desc,         nullptr,    viewer->size.width,
+                                 viewer->size.height, size.given, read_forced_scale()};
+    if (!api_call(error, vt_window_create, &desc, &viewer->window)) {
+        if (error->code == ErrorCode::NoDevice)
+            fail(error, error->code,
+                 "%s\nWithout a display, write a picture with 'vitrine render FILE -o picture.png'. "
+                 "Over SSH, connect with 'ssh -X'.",
+                 error->message);
         // A name that is mistyped is the likelier thing to put right.
         FileStamp stamp;
         Error cause;
@@ -131,7 +162,7 @@ Status command_view(const Options& options) {
     file_map_by_copying();
     Viewer viewer = {&options, options};
     const Status status = view(&viewer);
-    window_close(viewer.window);
+    vt_window_destroy(viewer.window);
     array_free(&viewer.files.list);
     array_free(&viewer.picture.guides);
     arena_release(&viewer.files.arena);

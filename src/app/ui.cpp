@@ -34,7 +34,7 @@ Rect cut_right(Rect* rect, f32 width, f32 gap) {
 
 // ---- Passes ---------------------------------------------------------------------------------------------------------
 
-void ui_begin(Ui* ui, Size window, f32 scale, const WindowEvent& event, bool paints) {
+void ui_begin(Ui* ui, Size window, f32 scale, const vt_event& event, bool paints) {
     arena_reset(&ui->arena);
     vt_canvas_reset(ui->context, ui->canvas, scale);
     ui->scale = scale;
@@ -48,13 +48,13 @@ void ui_begin(Ui* ui, Size window, f32 scale, const WindowEvent& event, bool pai
     ui->tip = nullptr;
     ui->menu.names = {};
     ui->motion = {};
-    if (event.kind == EventKind::Move) {
+    if (event.kind == VT_EVENT_MOVE) {
         const Point pointer = {f32(event.x) / scale, f32(event.y) / scale};
         ui->motion = {pointer.x - ui->pointer.x, pointer.y - ui->pointer.y};
         ui->pointer = pointer;
     }
-    if (event.kind == EventKind::Press || event.kind == EventKind::KeyDown) ui->hot_since = INFINITY;
-    if (event.kind == EventKind::Press && ui->hot != ui->focus) ui->focus = 0;
+    if (event.kind == VT_EVENT_BUTTON_DOWN || event.kind == VT_EVENT_KEY_DOWN) ui->hot_since = INFINITY;
+    if (event.kind == VT_EVENT_BUTTON_DOWN && ui->hot != ui->focus) ui->focus = 0;
 }
 
 static void draw_tip(Ui* ui) {
@@ -76,7 +76,7 @@ void ui_end(Ui* ui) {
     ui->hot = ui->next_hot;
     ui->wheeled = ui->next_wheeled;
     if (!ui->has_met_focus) ui->focus = 0;
-    if (ui->event.kind == EventKind::Release && ui->event.button == ui->active_button) ui->active = 0;
+    if (ui->event.kind == VT_EVENT_BUTTON_UP && ui->event.button == ui->active_button) ui->active = 0;
 }
 
 UiId ui_id(Str name, u64 index) { return hash_combine(hash_str(name), index) | 1; }
@@ -101,24 +101,26 @@ static bool is_under_pointer(const Ui* ui, Rect rect) {
 }
 
 Touch ui_touch(Ui* ui, UiId id, Rect rect, bool any_button) {
-    const WindowEvent& event = ui->event;
+    const vt_event& event = ui->event;
     if (is_under_pointer(ui, rect)) ui->next_hot = id;
     Touch touch = {.hovered = ui->hot == id && (!ui->active || ui->active == id)};
-    if (event.kind == EventKind::Press && touch.hovered && !ui->active && (any_button || event.button == Button::Left)) {
+    if (event.kind == VT_EVENT_BUTTON_DOWN && touch.hovered && !ui->active &&
+        (any_button || event.button == VT_BUTTON_LEFT)) {
         ui->active = id;
         ui->active_button = event.button;
         ui->pressed_at = ui->pointer;
         touch.pressed = true;
-        touch.double_clicked = event.is_repeat;
+        touch.double_clicked = event.repeat;
     }
     touch.held = ui->active == id;
-    touch.clicked = touch.held && touch.hovered && event.kind == EventKind::Release && event.button == ui->active_button;
+    touch.clicked =
+        touch.held && touch.hovered && event.kind == VT_EVENT_BUTTON_UP && event.button == ui->active_button;
     return touch;
 }
 
 f64 ui_wheel(Ui* ui, UiId id, Rect rect) {
     if (is_under_pointer(ui, rect)) ui->next_wheeled = id;
-    return ui->event.kind == EventKind::Wheel && ui->wheeled == id ? ui->event.notches : 0;
+    return ui->event.kind == VT_EVENT_WHEEL && ui->wheeled == id ? ui->event.notches : 0;
 }
 
 Touch ui_cover(Ui* ui, UiId id, Rect rect) {
@@ -127,7 +129,7 @@ Touch ui_cover(Ui* ui, UiId id, Rect rect) {
 }
 
 bool ui_take_key(Ui* ui, u32 key) {
-    if (ui->event.kind != EventKind::KeyDown || ui->event.key != key) return false;
+    if (ui->event.kind != VT_EVENT_KEY_DOWN || ui->event.key != key) return false;
     ui->event = {};
     return true;
 }
@@ -207,7 +209,9 @@ void ui_text(Ui* ui, Rect rect, const char* text, Ink ink) {
     digest(ui, rect, hash_str(text), ink.color, ink.size, ink.align);
     const vt_text_style style = {sizeof style,     ink.color,  ink.size,      ink.align,
                                  VT_ANCHOR_MIDDLE, rect.width, ink.cut_middle};
-    const f32 x = ink.align == VT_ALIGN_LEFT ? rect.x : ink.align == VT_ALIGN_RIGHT ? right_of(rect) : centre_of(rect).x;
+    const f32 x = ink.align == VT_ALIGN_LEFT    ? rect.x
+                  : ink.align == VT_ALIGN_RIGHT ? right_of(rect)
+                                                : centre_of(rect).x;
     vt_canvas_text(ui->context, ui->canvas, x, centre_of(rect).y, text, &style);
 }
 
@@ -218,7 +222,9 @@ f32 ui_text_width(Ui* ui, const char* text, f32 size) {
 
 // The bytes of the first line. It ends after a space or a slash if it can, and has at least one character.
 static usize fitting_bytes(Ui* ui, Str text, f32 width, f32 size) {
-    auto fits = [&](usize count) { return ui_text_width(ui, ui_escape(ui, str_trim(str_sub(text, 0, count))), size) <= width; };
+    auto fits = [&](usize count) {
+        return ui_text_width(ui, ui_escape(ui, str_trim(str_sub(text, 0, count))), size) <= width;
+    };
     usize end = 0;
     for (usize next = 1; next <= text.count; next++) {
         if (next < text.count && text[next - 1] != ' ' && text[next - 1] != '/') continue;

@@ -4,11 +4,14 @@
 // to be described is on top and gets the pointer.
 #pragma once
 
-#include "app/window.h"
+#include "app/options.h"
 
 #include <vitrine/canvas.h>
+#include <vitrine/window.h>
 
 namespace vt {
+
+constexpr f64 UNTIL_EVENT = INFINITY;
 
 using Rect = vt_rect;
 using Point = vt_point;
@@ -75,7 +78,7 @@ struct Ui {
     UiId hot, wheeled; // what is under the pointer, and what the wheel would turn
     UiId active;       // what a button went down on
     UiId focus;        // the text field that has the keys
-    Button active_button;
+    vt_button active_button;
     Point pressed_at;
     f64 grabbed;   // for the active one's own use
     f64 hot_since; // infinite after a press, which dismisses the tooltip
@@ -83,7 +86,7 @@ struct Ui {
 
     // Of one pass.
     Arena arena;
-    WindowEvent event;
+    vt_event event;
     Point motion;
     bool paints;
     u64 digest;  // of all that was painted: equal digests are equal pictures
@@ -95,7 +98,7 @@ struct Ui {
     Rect tip_anchor;
 };
 
-void ui_begin(Ui* ui, Size window, f32 scale, const WindowEvent& event, bool paints);
+void ui_begin(Ui* ui, Size window, f32 scale, const vt_event& event, bool paints);
 void ui_end(Ui* ui);
 
 UiId ui_id(Str name, u64 index = 0);

@@ -49,7 +49,7 @@ bool ui_track(Ui* ui, UiId id, Rect rect, f64 low, f64 high, f64* value) {
     const Touch touch = ui_touch(ui, id, rect);
     const Rect rail = centred(rect, rect.width - KNOB, 4);
     const f64 before = *value;
-    if (touch.pressed || (touch.held && ui->event.kind == EventKind::Move))
+    if (touch.pressed || (touch.held && ui->event.kind == VT_EVENT_MOVE))
         *value = low + (high - low) * clamp(f64(ui->pointer.x - rail.x) / rail.width, 0, 1);
     auto place = [&](f64 at) { return rail.x + rail.width * f32(clamp((at - low) / (high - low), 0, 1)); };
     const f32 x = place(*value), zero = place(0), knob = touch.hovered || touch.held ? KNOB + 2 : KNOB;
@@ -70,7 +70,7 @@ void ui_key_cap(Ui* ui, Rect rect, const char* key) {
 Rect ui_dialog(Ui* ui, const char* title, f32 width, f32 height, bool* is_open) {
     Rect card = centred(ui->window, min(width, ui->window.width - 24), min(height, ui->window.height - 24));
     ui_fill(ui, ui->window, 0x08090b99);
-    if (ui_cover(ui, ui_id(title, 5), ui->window).clicked || ui_take_key(ui, KEY_ESCAPE)) *is_open = false;
+    if (ui_cover(ui, ui_id(title, 5), ui->window).clicked || ui_take_key(ui, VT_KEY_ESCAPE)) *is_open = false;
     ui_card(ui, card, COLOR_PANEL);
     ui_cover(ui, ui_id(title, 6), card);
     Rect head = cut_top(&card, 46);
@@ -83,9 +83,10 @@ Rect ui_dialog(Ui* ui, const char* title, f32 width, f32 height, bool* is_open) 
 // ---- Text fields ----------------------------------------------------------------------------------------------------
 
 static bool ui_type(Ui* ui, UiText* value) {
-    const WindowEvent event = ui->event;
+    const vt_event event = ui->event;
     usize length = strlen(value->text);
-    if (event.kind != EventKind::KeyDown || (!event.character && (event.key != KEY_BACKSPACE || !length))) return false;
+    if (event.kind != VT_EVENT_KEY_DOWN || (!event.character && (event.key != VT_KEY_BACKSPACE || !length)))
+        return false;
     if (!event.character) {
         do length--;
         while (length && (event.control || (value->text[length] & 0xc0) == 0x80));
@@ -102,8 +103,8 @@ bool ui_field(Ui* ui, UiId id, Rect rect, const char* hint, UiText* value) {
     if (touch.pressed) ui->focus = id;
     const bool has_focus = ui->focus == id;
     ui->has_met_focus |= has_focus;
-    bool changed = has_focus && ui_type(ui, value), clears = has_focus && ui_take_key(ui, KEY_ESCAPE);
-    if (clears || (has_focus && ui_take_key(ui, KEY_ENTER))) ui->focus = 0;
+    bool changed = has_focus && ui_type(ui, value), clears = has_focus && ui_take_key(ui, VT_KEY_ESCAPE);
+    if (clears || (has_focus && ui_take_key(ui, VT_KEY_ENTER))) ui->focus = 0;
 
     ui_fill(ui, rect, COLOR_WELL, UI_RADIUS, has_focus ? COLOR_ACCENT : touch.hovered ? COLOR_PRESSED : COLOR_LINE);
     ui_icon(ui, cut_left(&rect, 28), Icon::Search, COLOR_FAINT, 14);
@@ -113,7 +114,9 @@ bool ui_field(Ui* ui, UiId id, Rect rect, const char* hint, UiText* value) {
     const char* shown = ui_escape(ui, value->text);
     ui_text(ui, rect, *shown ? shown : hint, {*shown ? COLOR_TEXT : COLOR_FAINT, TEXT_BODY, VT_ALIGN_LEFT, true});
     if (has_focus)
-        ui_fill(ui, {rect.x + (*shown ? min(ui_text_width(ui, shown), rect.width) : -2), rect.y + 6, 1, rect.height - 12}, COLOR_TEXT);
+        ui_fill(ui,
+                {rect.x + (*shown ? min(ui_text_width(ui, shown), rect.width) : -2), rect.y + 6, 1, rect.height - 12},
+                COLOR_TEXT);
     return changed || clears;
 }
 
@@ -149,15 +152,15 @@ static Rect menu_box(const Ui* ui) {
 void ui_menu(Ui* ui) {
     UiMenu& menu = ui->menu;
     if (!menu.names.count || ui_cover(ui, ui_id("outside the menu"), ui->window).pressed ||
-        ui_take_key(ui, KEY_ESCAPE)) {
+        ui_take_key(ui, VT_KEY_ESCAPE)) {
         menu = {};
         return;
     }
     const Rect box = menu_box(ui), view = inset(box, 0, MENU_PADDING);
-    const i64 step = i64(ui_take_key(ui, KEY_DOWN)) - i64(ui_take_key(ui, KEY_UP));
+    const i64 step = i64(ui_take_key(ui, VT_KEY_DOWN)) - i64(ui_take_key(ui, VT_KEY_UP));
     menu.current = u32(clamp(i64(menu.current) + step, 0, i64(menu.names.count) - 1));
     if (step) ui_scroll_reveal(&menu.scroll, f64(menu.current) * UI_ROW, UI_ROW, view.height);
-    if (ui_take_key(ui, KEY_ENTER)) menu.picked = {true, menu.current};
+    if (ui_take_key(ui, VT_KEY_ENTER)) menu.picked = {true, menu.current};
 
     ui_card(ui, box);
     ui_cover(ui, ui_id("menu"), box);

@@ -124,23 +124,23 @@ static void handle_model_key(Viewer* viewer, u32 key, bool control) {
     case 'v': return steering_toggle_flight(viewer);
     case 'x': return hide_selection(viewer);
     case 'z': return toggle_overlay(viewer, VT_OVERLAY_WIREFRAME);
-    case KEY_HOME: return steering_frame(viewer, NONE);
-    case KEY_TAB: return toggle_panel(viewer);
-    case KEY_F12: viewer->picture.wants_screenshot = true;
+    case VT_KEY_HOME: return steering_frame(viewer, NONE);
+    case VT_KEY_TAB: return toggle_panel(viewer);
+    case VT_KEY_F12: viewer->picture.wants_screenshot = true;
     }
 }
 
-void keys_handle(Viewer* viewer, const WindowEvent& event) {
+void keys_handle(Viewer* viewer, const vt_event& event) {
     const u32 key = event.key;
-    if (event.kind == EventKind::KeyUp) steering_fly_key(viewer, event);
-    if (event.kind != EventKind::KeyDown || viewer->browser.is_open || viewer->ui.menu.owner) return;
+    if (event.kind == VT_EVENT_KEY_UP) steering_fly_key(viewer, event);
+    if (event.kind != VT_EVENT_KEY_DOWN || viewer->browser.is_open || viewer->ui.menu.owner) return;
     if (!event.control && steering_fly_key(viewer, event)) return;
-    if (key == KEY_UP || key == KEY_DOWN) return step_selection(viewer, key == KEY_UP ? -1 : 1);
+    if (key == VT_KEY_UP || key == VT_KEY_DOWN) return step_selection(viewer, key == VT_KEY_UP ? -1 : 1);
     if (viewer->ui.focus) return;
-    if (key == KEY_LEFT || key == KEY_RIGHT) return files_step(viewer, key == KEY_LEFT ? -1 : 1);
-    if (event.is_repeat) return;
-    if (key == KEY_ESCAPE && viewer->steering.flies) return steering_toggle_flight(viewer);
-    viewer->quits |= key == KEY_ESCAPE || key == 'q';
+    if (key == VT_KEY_LEFT || key == VT_KEY_RIGHT) return files_step(viewer, key == VT_KEY_LEFT ? -1 : 1);
+    if (event.repeat) return;
+    if (key == VT_KEY_ESCAPE && viewer->steering.flies) return steering_toggle_flight(viewer);
+    viewer->quits |= key == VT_KEY_ESCAPE || key == 'q';
     viewer->shows_help ^= key == 'h' || event.character == '?';
     if (key == 'o') browser_open(viewer);
     if (key == 'r' && viewer->files.list.count) files_load(viewer);

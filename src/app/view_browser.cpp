@@ -56,7 +56,7 @@ static Str describe_list(Ui* ui, Browser* browser, Rect view, Slice<FolderEntry>
     constexpr f32 ROW = 28;
     ui_fill(ui, view, COLOR_WELL, UI_RADIUS, COLOR_LINE);
     view = inset(view, 0, 4);
-    const i64 step = i64(ui_take_key(ui, KEY_DOWN)) - i64(ui_take_key(ui, KEY_UP));
+    const i64 step = i64(ui_take_key(ui, VT_KEY_DOWN)) - i64(ui_take_key(ui, VT_KEY_UP));
     browser->current = u32(max<i64>(min<i64>(browser->current + step, i64(entries.count) - 1), 0));
     if (step) ui_scroll_reveal(&browser->scroll, f64(browser->current) * ROW, ROW, view.height);
     const char* excuse = browser->error.code != ErrorCode::None ? ui_escape(ui, browser->error.message)
@@ -91,9 +91,9 @@ void browser_describe(Viewer* viewer) {
 
     Rect place = cut_top(&body, 28, 8);
     const bool climbs = ui_icon_button(ui, cut_left(&place, 28, 8), Icon::Up, "Parent folder", "Backspace") ||
-                        (!*browser->filter.text && ui_take_key(ui, KEY_BACKSPACE));
+                        (!*browser->filter.text && ui_take_key(ui, VT_KEY_BACKSPACE));
     ui_text(ui, place, ui_escape(ui, browser->folder.text), {COLOR_DIM, TEXT_BODY, VT_ALIGN_LEFT, true});
-    bool opens = ui_take_key(ui, KEY_ENTER);
+    bool opens = ui_take_key(ui, VT_KEY_ENTER);
     ui->focus = ui_id("browser filter");
     if (ui_field(ui, ui->focus, cut_top(&body, 28, 8), "Type a name or a path", &browser->filter)) {
         browser->current = 0;

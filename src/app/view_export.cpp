@@ -147,7 +147,7 @@ void export_command(Viewer* viewer) {
     if (line.is_cut_short || !array_push(&line.text, 0)) return show_toast(viewer, "Out of memory");
     puts(line.text.data);
     fflush(stdout);
-    window_set_clipboard(viewer->window, line.text.data);
+    vt_window_set_clipboard(viewer->window, line.text.data);
     show_toast(viewer, "Copied and printed the render command");
 }
 

@@ -132,7 +132,7 @@ static void describe_picture(Viewer* viewer, Rect viewport) {
     ui_restore_clip(ui, outer);
 }
 
-static void describe(Viewer* viewer, const WindowEvent& event, bool paints) {
+static void describe(Viewer* viewer, const vt_event& event, bool paints) {
     Ui* ui = &viewer->ui;
     interface_lay_out(viewer);
     const WindowLayout layout = viewer->layout;
@@ -152,7 +152,7 @@ static void describe(Viewer* viewer, const WindowEvent& event, bool paints) {
 }
 
 // The pass after the event's own takes what was picked from a menu, and finds what is now under the pointer.
-void interface_handle(Viewer* viewer, const WindowEvent& event) {
+void interface_handle(Viewer* viewer, const vt_event& event) {
     describe(viewer, event, false);
     keys_handle(viewer, viewer->ui.event);
     describe(viewer, {}, false);

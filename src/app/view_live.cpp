@@ -60,7 +60,8 @@ static void watch_shaders(Viewer* viewer) {
 
 void live_start(Viewer* viewer) {
     const OpenFiles& files = viewer->files;
-    if (Error error; !watcher_start(&viewer->live.watcher, window_wake, &error))
+    auto wake = [](void* window) { vt_window_wake(static_cast<vt_window*>(window)); };
+    if (Error error; !watcher_start(&viewer->live.watcher, wake, viewer->window, &error))
         return print_line(stderr, "vitrine: %s; nothing will reload (note)", error.message);
     if (files.list.count) live_watch_model(viewer, files.list[files.current].path);
     live_watch_environment(viewer, viewer->environment.wanted.text);

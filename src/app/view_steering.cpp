@@ -136,10 +136,10 @@ void steering_describe(Viewer* viewer) {
     const Touch touch = ui_touch(ui, ui_id("viewport"), viewer->layout.viewport, true);
     if (touch.pressed) {
         steering->is_dragging = false;
-        steering->pans = ui->event.button != Button::Left || ui->event.shift;
+        steering->pans = ui->event.button != VT_BUTTON_LEFT || ui->event.shift;
         ui->grabbed = touch.double_clicked;
     }
-    if (touch.held && ui->event.kind == EventKind::Move) drag(viewer);
+    if (touch.held && ui->event.kind == VT_EVENT_MOVE) drag(viewer);
     if (touch.clicked && !steering->is_dragging && !steering->pans) click(viewer, ui->grabbed != 0);
     if (const f64 notches = ui_wheel(ui, ui_id("viewport"), viewer->layout.viewport)) turn_wheel(viewer, notches);
 }
@@ -151,8 +151,8 @@ struct FlyKey {
     DVec3 step;
 };
 
-constexpr FlyKey FLY_KEYS[] = {{KEY_SHIFT, {}},  {'w', {0, 0, 1}}, {'s', {0, 0, -1}}, {'a', {-1, 0, 0}},
-                               {'d', {1, 0, 0}}, {'e', {0, 1, 0}}, {'c', {0, -1, 0}}};
+constexpr FlyKey FLY_KEYS[] = {{VT_KEY_SHIFT, {}}, {'w', {0, 0, 1}}, {'s', {0, 0, -1}}, {'a', {-1, 0, 0}},
+                               {'d', {1, 0, 0}},   {'e', {0, 1, 0}}, {'c', {0, -1, 0}}};
 constexpr u32 HURRY_BIT = 1;
 
 void steering_toggle_flight(Viewer* viewer) {
@@ -177,14 +177,14 @@ static void fly_for(Viewer* viewer, f64 seconds) {
     steering_commit(viewer);
 }
 
-bool steering_fly_key(Viewer* viewer, const WindowEvent& event) {
+bool steering_fly_key(Viewer* viewer, const vt_event& event) {
     constexpr f64 TAP_SECONDS = 0.03; // a key may be up again before a slow frame is over
     Steering* steering = &viewer->steering;
     for (u32 i = 0; steering->flies && i < count_of(FLY_KEYS); i++) {
         if (event.place != FLY_KEYS[i].place) continue;
         if (steering->held_keys <= HURRY_BIT) steering->flown_at = clock_seconds();
-        steering->held_keys = (steering->held_keys & ~(1u << i)) | u32(event.kind == EventKind::KeyDown) << i;
-        if (event.kind == EventKind::KeyDown && !event.is_repeat && event.place != KEY_SHIFT)
+        steering->held_keys = (steering->held_keys & ~(1u << i)) | u32(event.kind == VT_EVENT_KEY_DOWN) << i;
+        if (event.kind == VT_EVENT_KEY_DOWN && !event.repeat && event.place != VT_KEY_SHIFT)
             fly_for(viewer, TAP_SECONDS);
         return true;
     }

@@ -36,7 +36,7 @@ struct OpenFiles {
     Array<Input> list;
     usize current;
     bool are_neighbours; // the list is the folder of one file, and is read again at each step
-    StoredPath shown;      // the document's
+    StoredPath shown;    // the document's
     vt_model loading;    // the document stays until this one has loaded
     bool is_reload, has_failed;
     f64 started_at;
@@ -137,7 +137,7 @@ struct Viewer {
     Status status;
     bool quits;
 
-    Window* window;
+    vt_window* window;
     vt_target target;
     Size size;
     f32 scale;
@@ -229,7 +229,7 @@ void steering_toggle_flight(Viewer* viewer);
 void steering_use_camera(Viewer* viewer, u32 camera);
 void steering_describe(Viewer* viewer);
 // True if the event is a key of the fly mode.
-bool steering_fly_key(Viewer* viewer, const WindowEvent& event);
+bool steering_fly_key(Viewer* viewer, const vt_event& event);
 void steering_fly(Viewer* viewer);
 
 // view_actions.cpp
@@ -243,7 +243,7 @@ void toggle_overlay(Viewer* viewer, vt_overlay overlay);
 void toggle_panel(Viewer* viewer);
 void set_animation(Viewer* viewer, i32 animation);
 void set_present_mode(Viewer* viewer, vt_present_mode mode);
-void keys_handle(Viewer* viewer, const WindowEvent& event);
+void keys_handle(Viewer* viewer, const vt_event& event);
 
 // view_picture.cpp
 bool sun_is_on(const Viewer* viewer);
@@ -262,7 +262,7 @@ void export_screenshot(Viewer* viewer);
 
 // view_interface.cpp
 void interface_lay_out(Viewer* viewer);
-void interface_handle(Viewer* viewer, const WindowEvent& event);
+void interface_handle(Viewer* viewer, const vt_event& event);
 void interface_paint(Viewer* viewer);
 // An entry's name, else the noun and its index.
 const char* entry_label(Viewer* viewer, vt_list list, const char* noun, u32 index);

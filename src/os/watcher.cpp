@@ -39,12 +39,13 @@ static void watch(Watcher* watcher) {
     pollfd sources[] = {{watcher->notices, POLLIN}, {watcher->stop, POLLIN}};
     while ((poll(sources, count_of(sources), -1) >= 0 || errno == EINTR) && !sources[1].revents) {
         const u32 groups = read_changes(watcher);
-        if (groups & ~watcher->changed.fetch_or(groups)) watcher->wake();
+        if (groups & ~watcher->changed.fetch_or(groups)) watcher->wake(watcher->user);
     }
 }
 
-bool watcher_start(Watcher* watcher, void (*wake)(), Error* error) {
+bool watcher_start(Watcher* watcher, void (*wake)(void* user), void* user, Error* error) {
     watcher->wake = wake;
+    watcher->user = user;
     watcher->notices = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
     if (watcher->notices < 0) return fail(error, ErrorCode::Io, "cannot watch files: %s", strerror(errno));
     watcher->stop = eventfd(0, EFD_CLOEXEC);

@@ -17,14 +17,15 @@ struct WatchedName {
 struct Watcher {
     Thread thread;
     int notices, stop; // descriptors
-    void (*wake)();
+    void (*wake)(void* user);
+    void* user;
     std::atomic<u32> changed;
     Mutex mutex; // guards the names
     Array<WatchedName> names;
 };
 
 // `wake` is called on the watcher's thread after each change.
-[[nodiscard]] bool watcher_start(Watcher* watcher, void (*wake)(), Error* error);
+[[nodiscard]] bool watcher_start(Watcher* watcher, void (*wake)(void* user), void* user, Error* error);
 // These do nothing with a watcher that has not started.
 void watcher_stop(Watcher* watcher);
 // Replaces the paths of a group, which is a number below 32. A folder stands for its entries, and a path that does not
