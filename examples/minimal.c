@@ -17,7 +17,7 @@ static vt_result init(vt_app* app, const vt_app_state* state, void* path, vt_err
 }
 
 static vt_result draw(vt_app* app, const vt_app_state* state, void* path, vt_error* error) {
-    vt_render_desc look = {sizeof look, &camera, .ground = true, .background = VT_BACKGROUND_ENVIRONMENT};
+    vt_render_desc look = {sizeof look, &camera, .ground = true, .background = VT_BACKGROUND_COLOR, 0xd9dce1};
     if (vt_scene_advance(state->context, scene, state->elapsed, error)) return error->code;
     return vt_render(state->context, scene, state->target, &look, error);
 }

@@ -4,7 +4,7 @@ EXAMPLE_SOURCES := $(wildcard examples/*.c)
 EXAMPLES := $(EXAMPLE_SOURCES:examples/%.c=$(BUILD)/examples/%)
 EXAMPLE_FLAGS := -std=c99 -pedantic-errors -Iinclude $(WARNINGS) -Wno-unused-parameter $(SANITIZER)
 
-.PHONY: examples lint-examples
+.PHONY: examples lint-examples lint-reference
 
 examples: $(EXAMPLES)
 
@@ -22,8 +22,12 @@ $(BUILD)/tests/examples: $(EXAMPLES)
 
 # ---- Lint ------------------------------------------------------------------------------------------------------------
 
+lint-header: lint-reference
 lint-warnings: lint-examples
 lint-tidy: $(EXAMPLE_SOURCES:%.c=$(BUILD)/tidy/%.ok)
+
+lint-reference:
+	@$(PYTHON) scripts/make_api_reference.py --check
 
 lint-examples:
 	@$(CXX) $(EXAMPLE_FLAGS) -Werror -fsyntax-only $(addprefix -x c ,$(EXAMPLE_SOURCES))
