@@ -177,6 +177,9 @@ typedef struct vt_model_desc {
      * names the model in messages, and the files that the model refers to are looked for beside it. */
     const void* data;
     size_t size;
+    /* Read files into memory instead of mapping them. That is slower, but safe for files that another program may be
+     * saving: a mapped one that is cut short during the load raises SIGBUS. */
+    bool copy_files;
 } vt_model_desc;
 
 typedef enum vt_state { VT_STATE_FAILED = 0, VT_STATE_LOADING = 1, VT_STATE_READY = 2 } vt_state;

@@ -46,6 +46,7 @@ bool read_model_desc(const vt_model_desc* given, vt_model_desc* desc, Error* err
            require(!desc->data == !desc->size, "a model in memory needs both its bytes and their number", error);
 }
 
+Mapping mapping_of(const vt_model_desc& desc) { return desc.copy_files ? Mapping::Copy : Mapping::InPlace; }
 Bytes contents_of(const vt_model_desc& desc) { return {static_cast<const u8*>(desc.data), desc.size}; }
 
 struct ListEntry {
@@ -149,7 +150,8 @@ vt_result vt_model_load(vt_context* context, const vt_model_desc* given, vt_mode
                                      desc.cache != VT_CACHE_NONE,
                                      desc.cache == VT_CACHE_READ_WRITE,
                                      (desc.disabled & VT_OPTIMIZE_TRIANGLE_ORDER) != 0,
-                                     contents_of(desc)};
+                                     contents_of(desc),
+                                     mapping_of(desc)};
         if (!start_load(context, &context->models, request, &model->id, error)) return false;
         // A program that has asked for no environment by now will most likely draw with the default one.
         if (context->worker.renderer && context->environments.slots.count == 0) start_studio(context, nullptr);
@@ -228,7 +230,7 @@ vt_result vt_list_model_files(const vt_model_desc* given, vt_path_function* visi
             array_free(&paths);
             gltf_close(&gltf);
         };
-        const bool opened = gltf_open(desc.path, {desc.root, contents_of(desc)}, &gltf, error);
+        const bool opened = gltf_open(desc.path, {desc.root, contents_of(desc), mapping_of(desc)}, &gltf, error);
         const bool listed = gltf_named_files(&gltf, &paths, error);
         for (const Str path : paths) visit(path.data, user);
         return (opened && listed) || error_prefix(error, "%s: ", model_label(desc.path));
@@ -242,7 +244,7 @@ vt_result vt_estimate_model_memory(const vt_model_desc* given, uint64_t* bytes, 
             return false;
         Gltf gltf = {};
         defer { gltf_close(&gltf); };
-        if (!gltf_open(desc.path, {desc.root, contents_of(desc)}, &gltf, error))
+        if (!gltf_open(desc.path, {desc.root, contents_of(desc), mapping_of(desc)}, &gltf, error))
             return error_prefix(error, "%s: ", model_label(desc.path));
         *bytes = u64(min(estimate_memory(&gltf), 0x1p60));
         return true;

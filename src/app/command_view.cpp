@@ -159,7 +159,6 @@ static Status view(Viewer* viewer) {
 }
 
 Status command_view(const Options& options) {
-    file_map_by_copying();
     Viewer viewer = {&options, options};
     const Status status = view(&viewer);
     vt_window_destroy(viewer.window);

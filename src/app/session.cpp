@@ -82,7 +82,8 @@ Status session_close(Session* session, Status status) {
 
 bool session_load(const Session& session, const char* path, vt_cache_use cache, vt_model* model, Error* error) {
     const Options& options = *session.options;
-    const vt_model_desc desc = {sizeof desc, path, options.root, cache, options.strict, options.disabled};
+    vt_model_desc desc = {sizeof desc, path, options.root, cache, options.strict, options.disabled};
+    desc.copy_files = options.command == Command::View;
     return api_call(error, vt_model_load, session.context, &desc, model);
 }
 

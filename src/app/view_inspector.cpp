@@ -13,7 +13,7 @@ static const char* spell_out(Ui* ui, Str name, Str suffix) {
     for (const char letter : name) {
         const bool is_capital = letter >= 'A' && letter <= 'Z';
         if (is_capital) *end++ = ' ';
-        *end++ = is_capital ? char(letter + 32) : letter;
+        *end++ = is_capital ? char(letter + 32) : letter == '.' ? ' ' : letter;
     }
     if (*words >= 'a' && *words <= 'z') *words -= 32;
     return words;

@@ -23,7 +23,8 @@ static void add_found(const char* path, void* user) {
 static void list_model_files(Viewer* viewer) {
     Arena arena = {};
     FoundFiles found = {&arena};
-    const vt_model_desc desc = {sizeof desc, viewer->live.listed.text, viewer->given->root};
+    const vt_model_desc desc = {
+        .struct_size = sizeof desc, .path = viewer->live.listed.text, .root = viewer->given->root, .copy_files = true};
     add_found(desc.path, &found);
     vt_list_model_files(&desc, add_found, &found, nullptr);
     watch(viewer, SUBJECT_MODEL, found.paths);

@@ -59,7 +59,7 @@ bool load_cold(const LoadOptions& options, bool to_be_stored, Asset* asset, Erro
     if (to_be_stored) sources_begin(&sources, options.path, options.pool);
 
     const u64 parse_start = clock_now_ns();
-    if (!gltf_open(options.path, {options.root, options.contents}, &gltf, error)) return false;
+    if (!gltf_open(options.path, {options.root, options.contents, options.mapping}, &gltf, error)) return false;
     asset->times.parse_ms = clock_ms_since(parse_start);
     trace_add(pool_trace(options.pool), "parse", {}, parse_start, clock_now_ns());
     if (options.strict && gltf.warnings.count) return fail(error, ErrorCode::Format, "%s", gltf.warnings[0].data);

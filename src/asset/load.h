@@ -34,6 +34,7 @@ struct LoadOptions {
     bool keep_triangle_order; // the file's, even where another would draw faster
     Progress* progress;       // is taken as far as PROGRESS_COOKED
     Bytes contents;           // in place of the file, for a load without the cache. The path may then be null
+    Mapping mapping;
 };
 
 // Wall time in milliseconds. A warm load has only the first and the last.

@@ -24,7 +24,7 @@ bool is_young(const FileStamp& stamp) {
 bool hash_file(const char* path, const FileStamp& expected, Pool* pool, u64* hash) {
     MappedFile file = {};
     defer { file_unmap(&file); };
-    if (!file_map(path, &file, nullptr) || file.stamp != expected) return false;
+    if (!file_map(path, &file, nullptr, Mapping::Copy) || file.stamp != expected) return false;
     *hash = hash_in_parallel(file.bytes, pool);
     return true;
 }

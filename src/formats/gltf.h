@@ -369,6 +369,7 @@ struct Gltf {
 struct GltfOpenOptions {
     const char* root; // when set, no file outside this folder is read, the model included
     Bytes contents;   // when set, they stand for the file, and must outlive the document. The path may then be null
+    Mapping mapping;
 };
 
 // Parses and validates a .gltf or .glb in memory, and decodes the buffers that are data URIs. Opens no file. The

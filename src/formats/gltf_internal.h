@@ -15,6 +15,7 @@ struct GltfFiles {
     Mutex mutex; // guards the rest of this struct, and the document's arena and warnings
     Str folder;  // the model's; null when the document was parsed from memory
     Str root;    // without links; null when any file may be read
+    Mapping mapping;
     Array<MappedFile> mapped;
     Array<GltfFile> consulted;
     Map<Str, Str> spellings; // for each folder listed, from "folder/lower-case name" to the name

@@ -28,7 +28,8 @@ static bool confine(const GltfFiles& files, Arena* arena, Str* path, Error* erro
 
 static bool map_confined(const GltfFiles& files, Str path, MappedFile* file, Error* error) {
     Scratch scratch;
-    return confine(files, scratch, &path, error) && (file_map(path.data, file, error) || drop_path(error, path));
+    return confine(files, scratch, &path, error) &&
+           (file_map(path.data, file, error, files.mapping) || drop_path(error, path));
 }
 
 static bool record(Gltf* gltf, Str path, const MappedFile* file, Error* error) {
@@ -192,6 +193,7 @@ bool gltf_open(const char* path, const GltfOpenOptions& options, Gltf* gltf, Err
     if (!files) return false;
     if (options.root && !path_real(&gltf->arena, options.root, &files->root, error))
         return error_prefix(error, "the root folder ");
+    files->mapping = options.mapping;
     Bytes bytes = options.contents;
     Str absolute = {};
     if (path && !find_folder(gltf, path, &absolute, error)) return false;

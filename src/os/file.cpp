@@ -4,7 +4,6 @@
 #include "base/pages.h"
 #include "os/clock.h"
 
-#include <atomic>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -100,18 +99,15 @@ Str file_read_status(Arena* arena, const char* path) {
     return read_into(file, &buffer) ? str_copy(arena, str_from_bytes(buffer)) : Str{};
 }
 
-static std::atomic<bool> maps_by_copying;
-
-void file_map_by_copying() { maps_by_copying = true; }
-
 static bool map_copy(const char* path, int file, MappedFile* mapped, Error* error) {
     const usize size = mapped->stamp.size;
     void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED) return fail_errno(error, path, "map");
     madvise(pages, size, MADV_HUGEPAGE);
     Slice<u8> copy = {static_cast<u8*>(pages), size};
-    const bool is_whole = (read_into(file, &copy) || fail_errno(error, path, "read")) &&
-                          (copy.count == size || fail(error, ErrorCode::Io, "%s: shrank while it was being read", path));
+    const bool is_whole =
+        (read_into(file, &copy) || fail_errno(error, path, "read")) &&
+        (copy.count == size || fail(error, ErrorCode::Io, "%s: shrank while it was being read", path));
     if (is_whole)
         mapped->bytes = copy;
     else
@@ -119,7 +115,7 @@ static bool map_copy(const char* path, int file, MappedFile* mapped, Error* erro
     return is_whole;
 }
 
-bool file_map(const char* path, MappedFile* mapped, Error* error) {
+bool file_map(const char* path, MappedFile* mapped, Error* error, Mapping mapping) {
     *mapped = {};
     int file;
     if (!open_regular(path, &file, &mapped->stamp, error)) return false;
@@ -128,7 +124,7 @@ bool file_map(const char* path, MappedFile* mapped, Error* error) {
         mapped->bytes = str_bytes("");
         return true;
     }
-    if (maps_by_copying) return map_copy(path, file, mapped, error);
+    if (mapping == Mapping::Copy) return map_copy(path, file, mapped, error);
     const void* pages = mmap(nullptr, mapped->stamp.size, PROT_READ, MAP_PRIVATE, file, 0);
     if (pages == MAP_FAILED) return fail_errno(error, path, "map");
     mapped->bytes = {static_cast<const u8*>(pages), mapped->stamp.size};

@@ -36,11 +36,12 @@ constexpr usize FILE_READ_PADDING = 64;
 FileKind file_kind(const char* path);
 [[nodiscard]] bool file_stamp(const char* path, FileStamp* stamp, Error* error);
 [[nodiscard]] bool file_read(Arena* arena, const char* path, Bytes* bytes, Error* error, FileStamp* stamp = nullptr);
-// Read-only. Touching a part that another program has since cut off raises SIGBUS.
-[[nodiscard]] bool file_map(const char* path, MappedFile* mapped, Error* error);
-// From now on, in the whole process, file_map reads files into pages of our own. That is for a program whose files are
-// expected to be rewritten under it: what it has opened then neither changes nor raises SIGBUS.
-void file_map_by_copying();
+enum class Mapping {
+    InPlace, // touching a part that another program has since cut off raises SIGBUS
+    Copy     // in pages of our own, which takes longer
+};
+// Read-only.
+[[nodiscard]] bool file_map(const char* path, MappedFile* mapped, Error* error, Mapping mapping = Mapping::InPlace);
 // A zeroed MappedFile is allowed.
 void file_unmap(MappedFile* file);
 // Maps a part's pages in one call, which is cheaper than a fault for each when all of it will be read.

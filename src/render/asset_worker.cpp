@@ -17,6 +17,7 @@ struct Message {
     bool reads_cache;
     bool writes_cache;
     bool keeps_triangle_order;
+    Mapping mapping;
 };
 
 void start_renderer(AssetWorker* worker) {
@@ -96,6 +97,7 @@ bool load_model(Load* load, const Message& message, const char* root) {
                            worker->pool, &load->cancel};
     options.progress = &load->progress;
     options.listener = &sender.listener;
+    options.mapping = message.mapping;
     options.contents = load->contents;
     options.keep_triangle_order = message.keeps_triangle_order;
     if (!asset_load(options, &load->asset, error)) return false;
@@ -217,7 +219,8 @@ Load* load_start(AssetWorker* worker, const LoadRequest& request, Error* error) 
                              request.strict,
                              request.reads_cache,
                              request.writes_cache,
-                             request.keeps_triangle_order};
+                             request.keeps_triangle_order,
+                             request.mapping};
     // The reader goes first, so that a message of any length can pass. The ring is never closed, so writes cannot fail.
     pool_submit(worker->pool, Priority::Background, serve_request, worker, &worker->jobs);
     const Bytes parts[] = {bytes_of(message), path, root};

@@ -70,6 +70,7 @@ struct LoadRequest {
     bool writes_cache;
     bool keeps_triangle_order;
     Bytes contents; // copied
+    Mapping mapping;
 };
 
 // Returns the load with one reference, or null.
