@@ -292,6 +292,55 @@ TEST_F(Viewing, SelectsHidesIsolatesAndFilters) {
     EXPECT_TRUE(ends_with_status(quit("q"), 0));
 }
 
+// A red square that its morph target makes twice as wide and high, a green variant, a camera, and an empty second
+// scene.
+std::string square_with_choices() {
+    return square_glb(R"("extensionsUsed": ["KHR_materials_variants"],
+        "extensions": {"KHR_materials_variants": {"variants": [{"name": "green"}]}},
+        "materials": [{"pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 1]}},
+                      {"pbrMetallicRoughness": {"baseColorFactor": [0, 1, 0, 1]}}],
+        "cameras": [{"type": "orthographic", "orthographic": {"xmag": 4, "ymag": 4, "znear": 1, "zfar": 9}}],
+        "nodes": [{"mesh": 0}, {"camera": 0, "translation": [0, 0, 5]}, {}],
+        "scenes": [{"nodes": [0, 1]}, {"nodes": [2]}])",
+                      R"("indices": 1, "targets": [{"POSITION": 0}],
+        "extensions": {"KHR_materials_variants": {"mappings": [{"material": 1, "variants": [0]}]}})");
+}
+
+TEST_F(Viewing, PicksVariantsCamerasMorphsScenesAndWaysOfPresenting) {
+    ASSERT_TRUE(open(FLAT + Words{dir.write("choices.glb", square_with_choices()), "--size=640x360"}) && shows(RED));
+    auto press = [&](int x, int y) { after({"mousemove", std::to_string(x), std::to_string(y), "click", "1"}); };
+    press(610, 71);
+    for (const int mode : {222, 248}) {
+        press(560, 161);
+        press(560, mode);
+    }
+    press(440, 71);
+    press(560, 165);
+    press(560, 226);
+    ASSERT_TRUE(shows(GREEN) && loses(RED));
+
+    // The camera spans 8 units of a picture that is 316 pixels high, above the timeline.
+    xdotool({"key", "0"});
+    auto has_side = [&](f64 units) {
+        return eventually([&] { return fabs(sqrt(seen(GREEN).area) - units * 316 / 8) < 1.5; });
+    };
+    EXPECT_TRUE(has_side(1));
+    after({"mousemove", "400", "170", "click", "--repeat", "20", "--delay", "1", "5"});
+    after({"mousemove", "520", "307", "mousedown", "1", "mousemove", "639", "307", "mouseup", "1"});
+    EXPECT_TRUE(has_side(2));
+
+    ASSERT_TRUE(ends_with_status(run({"sh", "-c",
+                                      "PATH=" + std::filesystem::path(vitrine_path()).parent_path().string() + "; " +
+                                          command().substr(0, std::string::npos)},
+                                     dir.root, environment),
+                                 0));
+    after({"mousemove", "400", "170", "click", "--repeat", "20", "--delay", "1", "4"});
+    press(560, 135);
+    press(560, 222);
+    EXPECT_TRUE(loses(GREEN));
+    EXPECT_TRUE(ends_with_status(quit("q"), 0));
+}
+
 TEST_F(Viewing, ZoomsToThePointerRecentresAndFlies) {
     ASSERT_TRUE(open(FLAT + Words{write_cards(dir.path("cards.glb")), "--size=190x120"}) && shows(RED));
     const Figure red = seen(RED);
