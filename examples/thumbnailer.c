@@ -1,7 +1,7 @@
 /* Writes a square picture of each model, with no window and no loop:  thumbnailer SIZE MODEL PNG [MODEL PNG]... */
 #include <stdio.h>
 #include <stdlib.h>
-#include <vitrine/app.h>
+#include <vitrine/vitrine.h>
 
 static vt_result write_picture(vt_context* vt, vt_model model, vt_target target, const char* path, vt_error* error) {
     vt_scene_desc content = {sizeof content, model};

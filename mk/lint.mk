@@ -23,7 +23,8 @@ lint-layers:
 	@$(PYTHON) scripts/check_layers.py
 
 lint-header:
-	@$(CXX) -x c -std=c99 -pedantic-errors -Wall -Wextra -Werror -fsyntax-only $(wildcard include/vitrine/*.h)
+	@$(CXX) -Iinclude -std=c99 -pedantic-errors -Wall -Wextra -Werror -fsyntax-only \
+	    $(addprefix -x c ,$(wildcard include/vitrine/*.h))
 
 lint-python:
 	@mypy --strict --no-error-summary --cache-dir $(BUILD)/mypy scripts examples tests/batch

@@ -29,8 +29,8 @@ vec4 shape_color() {
 
 vec4 as_stored(vec4 texel) {
     if (paints(PAINT_ENCODE))
-        texel.rgb = mix(1.055 * pow(texel.rgb, vec3(1 / 2.4)) - 0.055, 12.92 * texel.rgb,
-                        lessThan(texel.rgb, vec3(0.0031308)));
+        texel.rgb =
+            mix(1.055 * pow(texel.rgb, vec3(1 / 2.4)) - 0.055, 12.92 * texel.rgb, lessThan(texel.rgb, vec3(0.0031308)));
     return texel;
 }
 

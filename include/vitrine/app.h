@@ -97,13 +97,9 @@ VT_API vt_result vt_app_post_event(vt_app* app, const vt_event* event, vt_error*
  *
  *     VITRINE_HEADLESS='size 640 360; down w; frames 90; save walk.png' ./game
  *
- * Before each callback the loop waits for all loads, shader compiles and GPU work that earlier ones began. So on one
- * device and driver a run repeats exactly, unless a callback asks how far work has got that it began itself.
+ * Before each callback the loop waits for all loads, shader compiles and GPU work that earlier ones began. Asking for
+ * the state of a load or a capture waits for it too. So on one device and driver a run repeats exactly.
  */
-
-/* Waits for the target's last picture and writes it as 8-bit RGBA, through a rename. It works with or without a loop.
- */
-VT_API vt_result vt_target_save_png(vt_context* context, vt_target target, const char* path, vt_error* error);
 
 #ifdef __cplusplus
 }

@@ -108,6 +108,7 @@ typedef struct vt_material_info {
     uint32_t texture_count;
 } vt_material_info;
 
+/* `material` is an index of VT_LIST_MATERIALS, or VT_NO_INDEX for the default one. */
 VT_API vt_result vt_model_material(vt_context* context, vt_model model, uint32_t material, vt_material_info* info,
                                    vt_error* error);
 

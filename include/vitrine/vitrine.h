@@ -20,7 +20,8 @@
  *   structs grow only at the end. Zero in any other member means the default, and so does a NULL description.
  * - Handles are values; zero is none. A handle that was released gives VT_ERROR_ARGUMENT. The context owns everything
  *   made from it. What is released lives on for as long as a scene or the GPU still uses it.
- * - One thread at a time may use a context. Contexts are independent of one another.
+ * - One thread at a time may use a context. Contexts are independent of one another, and any thread may call a
+ *   function that takes none, unless its header says otherwise.
  * - Strings are UTF-8. Those passed in are copied. Coordinates and units are the file's; angles are degrees.
  */
 #ifndef VITRINE_H
@@ -128,6 +129,7 @@ VT_API vt_result vt_explain_devices(vt_context* context, char* text, uint32_t ca
 /* Waits for the context's device and describes it. */
 VT_API vt_result vt_context_device(vt_context* context, vt_device_info* info, vt_error* error);
 
+/* How many workers it has. */
 VT_API uint32_t vt_context_threads(const vt_context* context);
 
 typedef struct vt_cache_info {
@@ -404,6 +406,9 @@ typedef struct vt_pixels {
 
 /* Waits for the target's last picture and copies it to memory, which is valid until the target's next use. */
 VT_API vt_result vt_target_read(vt_context* context, vt_target target, vt_pixels* pixels, vt_error* error);
+
+/* Waits for the target's last picture and writes it as 8-bit RGBA, through a rename. */
+VT_API vt_result vt_target_save_png(vt_context* context, vt_target target, const char* path, vt_error* error);
 
 /* A copy of a picture on its way to memory, so that the target can be drawn in again meanwhile. */
 typedef struct vt_capture {

@@ -43,6 +43,7 @@ bool is_compiling(Pipelines* pipelines) {
 
 // Leaves nothing under way whose progress a callback could see. A load that fails is the program's to find.
 bool settle(vt_context* context, Error* error) {
+    context->is_in_lockstep = true;
     auto finish = [](Load* load) { (void)load_wait(load, nullptr); };
     handles_visit(context->models, finish);
     handles_visit(context->environments, finish);

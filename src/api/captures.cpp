@@ -76,6 +76,8 @@ vt_result vt_capture_start(vt_context* context, vt_target target_handle, vt_capt
 
 vt_state vt_capture_state(vt_context* context, vt_capture handle) {
     Capture** capture = context ? handle_find(context->captures, handle.id) : nullptr;
+    if (capture && context->is_in_lockstep)
+        device_wait(&context->renderer.device, (*capture)->commands.ticket, nullptr);
     bool is_done;
     if (!capture || !device_poll(&context->renderer.device, (*capture)->commands.ticket, &is_done))
         return VT_STATE_FAILED;

@@ -22,6 +22,7 @@ struct InstanceEntry {
 
 struct vt_context {
     vt::Pool* pool;
+    bool is_in_lockstep; // asking how far background work has got waits for it, so that the answer repeats
     vt::Arena arena;
     vt::Cache cache;
     vt::Error cache_error; // why there is no cache folder, if there is none

@@ -151,10 +151,12 @@ vt_result vt_render_prepare(vt_context* context, vt_scene scene, vt_target targe
                             bool* is_ready, vt_error* out) {
     return guarded(context, out, [&](Error* error) {
         Request request;
-        bool unwanted;
-        return read_request(context, scene, target, desc, &request, error) &&
-               frame_prepare(&context->renderer, request.scene, request.target, request.settings,
-                             is_ready ? is_ready : &unwanted, error);
+        bool is_compiled;
+        if (!read_request(context, scene, target, desc, &request, error) ||
+            !frame_prepare(&context->renderer, request.scene, request.target, request.settings, &is_compiled, error))
+            return false;
+        if (is_ready) *is_ready = is_compiled || context->is_in_lockstep; // vt_render then waits
+        return true;
     });
 }
 

@@ -30,8 +30,8 @@ Load* ready_load(const Handles<Load*>& handles, u64 id, const char* kind, Error*
     return load && load_wait(*load, error) ? *load : nullptr;
 }
 
-vt_state load_state(Load* const* load) {
-    if (load && !event_is_set(&(*load)->finished)) return VT_STATE_LOADING;
+vt_state load_state(const vt_context* context, Load* const* load) {
+    if (load && !context->is_in_lockstep && !event_is_set(&(*load)->finished)) return VT_STATE_LOADING;
     return load && load_wait(*load, nullptr) ? VT_STATE_READY : VT_STATE_FAILED;
 }
 
@@ -160,12 +160,12 @@ vt_result vt_model_load(vt_context* context, const vt_model_desc* given, vt_mode
 }
 
 vt_state vt_model_state(vt_context* context, vt_model model) {
-    return load_state(context ? handle_find(context->models, model.id) : nullptr);
+    return load_state(context, context ? handle_find(context->models, model.id) : nullptr);
 }
 
 float vt_model_progress(vt_context* context, vt_model model) {
     Load** load = context ? handle_find(context->models, model.id) : nullptr;
-    return load_state(load) == VT_STATE_LOADING ? f32((*load)->progress.done.load()) / PROGRESS_WHOLE : 1;
+    return load_state(context, load) == VT_STATE_LOADING ? f32((*load)->progress.done.load()) / PROGRESS_WHOLE : 1;
 }
 
 vt_result vt_model_wait(vt_context* context, vt_model model, vt_error* out) {
@@ -266,7 +266,7 @@ vt_result vt_environment_load(vt_context* context, const char* source, vt_enviro
 }
 
 vt_state vt_environment_state(vt_context* context, vt_environment environment) {
-    return load_state(context ? handle_find(context->environments, environment.id) : nullptr);
+    return load_state(context, context ? handle_find(context->environments, environment.id) : nullptr);
 }
 
 vt_result vt_environment_wait(vt_context* context, vt_environment environment, vt_error* out) {

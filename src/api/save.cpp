@@ -3,8 +3,6 @@
 #include "formats/image_write.h"
 #include "os/file.h"
 
-#include <vitrine/app.h>
-
 using namespace vt;
 
 vt_result vt_target_save_png(vt_context* context, vt_target target, const char* path, vt_error* out) {

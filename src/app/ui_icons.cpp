@@ -17,7 +17,8 @@ constexpr const char* SHAPES[] = {
     "P 8 1.5 13.5 4.7 13.5 11.3 8 14.5 2.5 11.3 2.5 4.7;L 2.5 4.7 8 8 13.5 4.7;L 8 8 8 14.5",
     "O 8 8 3",
     "P 1.5 4.5 4.5 4.5 6 2.5 10 2.5 11.5 4.5 14.5 4.5 14.5 13.5 1.5 13.5;O 8 9 3",
-    "O 8 8 3;L 8 1 8 3;L 8 13 8 15;L 1 8 3 8;L 13 8 15 8;L 3 3 4.4 4.4;L 13 13 11.6 11.6;L 13 3 11.6 4.4;L 3 13 4.4 11.6",
+    "O 8 8 3;L 8 1 8 3;L 8 13 8 15;L 1 8 3 8;L 13 8 15 8;L 3 3 4.4 4.4;L 13 13 11.6 11.6;L 13 3 11.6 4.4;L 3 13 4.4 "
+    "11.6",
     "L 4 12 12 4;D 4 12 2;D 12 4 2",
     "P 1 8 3 5.3 5.5 3.8 8 3.4 10.5 3.8 13 5.3 15 8 13 10.7 10.5 12.2 8 12.6 5.5 12.2 3 10.7;D 8 8 2",
     "L 1.5 6 3.5 8.4 6 9.7 8 10 10 9.7 12.5 8.4 14.5 6;L 8 10 8 12.5;L 4 8.8 2.5 11;L 12 8.8 13.5 11",
@@ -51,7 +52,8 @@ static void draw_shape(Ui* ui, Str shape, Point corner, f32 unit, u32 color) {
     while (shape.count && count < MAX_NUMBERS && str_parse_f32(str_split(&shape, ' '), &numbers[count])) count++;
     Point points[MAX_NUMBERS / 2] = {};
     count /= 2;
-    for (usize i = 0; i < count; i++) points[i] = {corner.x + numbers[2 * i] * unit, corner.y + numbers[2 * i + 1] * unit};
+    for (usize i = 0; i < count; i++)
+        points[i] = {corner.x + numbers[2 * i] * unit, corner.y + numbers[2 * i + 1] * unit};
 
     if (kind == 'F') return ui_polygon(ui, {points, count}, color);
     if (kind == 'O' || kind == 'D') {
@@ -66,7 +68,8 @@ void ui_icon(Ui* ui, Rect rect, Icon icon, u32 color, f32 size) {
     if (!ui->paints || !ui_shows(ui, rect)) return;
     const Rect box = centred(rect, size, size);
     const Point corner = {roundf(box.x * ui->scale) / ui->scale, roundf(box.y * ui->scale) / ui->scale};
-    for (Str shapes = SHAPES[usize(icon)]; shapes.count;) draw_shape(ui, str_split(&shapes, ';'), corner, size / 16, color);
+    for (Str shapes = SHAPES[usize(icon)]; shapes.count;)
+        draw_shape(ui, str_split(&shapes, ';'), corner, size / 16, color);
 }
 
 } // namespace vt

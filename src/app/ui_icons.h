@@ -6,8 +6,32 @@
 namespace vt {
 
 enum class Icon : u32 {
-    Left, Right, Down, Up, Close, Check, Play, Pause, Folder, Cube, Node, Camera, Light, Bone, Eye, EyeShut, Search,
-    Frame, Grid, Wireframe, Ortho, Fly, Terminal, Help, Panel, Warning
+    Left,
+    Right,
+    Down,
+    Up,
+    Close,
+    Check,
+    Play,
+    Pause,
+    Folder,
+    Cube,
+    Node,
+    Camera,
+    Light,
+    Bone,
+    Eye,
+    EyeShut,
+    Search,
+    Frame,
+    Grid,
+    Wireframe,
+    Ortho,
+    Fly,
+    Terminal,
+    Help,
+    Panel,
+    Warning
 };
 
 // In the middle of the rectangle.

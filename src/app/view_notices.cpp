@@ -99,7 +99,9 @@ void notices_describe(Viewer* viewer, Rect area) {
         if (*viewer->problems[subject].title) describe_problem(viewer, Subject(subject), &area);
     if (!has_room) *viewer->toast = 0;
     if (has_room && viewer->steering.flies)
-        describe_pill(&viewer->ui, &area, area.width >= 440 ? "W A S D move  ·  E up, C down  ·  Drag to look  ·  V to stop" : "W A S D move  ·  V to stop");
+        describe_pill(&viewer->ui, &area,
+                      area.width >= 440 ? "W A S D move  ·  E up, C down  ·  Drag to look  ·  V to stop"
+                                        : "W A S D move  ·  V to stop");
     if (has_room || !viewer->picture.size.width) describe_progress(viewer, &area);
     describe_toast(viewer, &area);
 }

@@ -24,8 +24,12 @@ struct NodeTree {
 [[nodiscard]] bool tree_build(NodeTree* tree, vt_context* context, vt_model model, u32 scene_pick, Error* error);
 void tree_free(NodeTree* tree);
 
-inline bool tree_has(const NodeTree& tree, u32 node) { return node < tree.nodes.count && tree.nodes[node].place != NONE; }
-inline bool tree_has_children(const NodeTree& tree, u32 node) { return tree.nodes[node].end > tree.nodes[node].place + 1; }
+inline bool tree_has(const NodeTree& tree, u32 node) {
+    return node < tree.nodes.count && tree.nodes[node].place != NONE;
+}
+inline bool tree_has_children(const NodeTree& tree, u32 node) {
+    return tree.nodes[node].end > tree.nodes[node].place + 1;
+}
 
 bool holds_in_any_case(Str text, Str part);
 // Lists the nodes whose parents are open or, with a filter, all whose names hold it in any letter case.

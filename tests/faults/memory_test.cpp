@@ -5,6 +5,7 @@
 
 #include <vitrine/canvas.h>
 #include <vitrine/inspect.h>
+#include <vitrine/material.h>
 #include <vitrine/mesh.h>
 #include <vitrine/world.h>
 
@@ -231,6 +232,51 @@ TEST_F(Exhausted, Painting) {
             vt_texture_release(context, texture);
             vt_target_release(context, target);
         });
+}
+
+TEST_F(Exhausted, UsingOwnMaterialsAndShaders) {
+    vt_shader surface = {}, effect = {};
+    auto prepare = [&](Attempt& attempt) {
+        model = attempt.load(file);
+        vt_shader_desc desc = {sizeof desc, VT_SHADER_MATERIAL, R"(#version 450
+            layout(binding = 0) uniform Parameters { vec4 color; };
+            layout(binding = 1) readonly buffer Storage { vec4 scale; };
+            layout(location = 0) out vec4 base_color;
+            void main() { base_color = color * scale; })"};
+        attempt(vt_shader_create, &desc, &surface);
+        desc = {sizeof desc, VT_SHADER_EFFECT, R"(#version 450
+            layout(binding = 6) uniform sampler2D picture;
+            layout(location = 0) in vec2 uv;
+            layout(location = 0) out vec4 color;
+            void main() { color = texture(picture, uv).bgra; })"};
+        attempt(vt_shader_create, &desc, &effect);
+    };
+    sweep(30, prepare, [&](Attempt& attempt) {
+        const f32 shared[] = {1, 0.5f, 1, 1}, own[] = {0.25f, 1, 0, 1};
+        const vt_scene_desc content = {sizeof content, model};
+        const vt_render_desc look = {.struct_size = sizeof look, .no_shadows = true};
+        const vt_effect_desc after = {sizeof after, effect};
+        vt_material_desc desc = VT_MATERIAL_DEFAULTS;
+        desc.unlit = true;
+        desc.shader = surface;
+        desc.parameters = shared;
+        desc.parameter_size = sizeof shared;
+        vt_scene scene = {};
+        vt_material material = {};
+        const vt_target target = attempt.target();
+        attempt(vt_scene_create, &content, &scene);
+        attempt(vt_material_create, &desc, &material);
+        const vt_instance instance = vt_scene_instance(attempt.context, scene, 0);
+        attempt(vt_instance_set_material, instance, 0u, material);
+        attempt(vt_instance_set_parameters, instance, material, own, sizeof own);
+        attempt(vt_context_set_storage, shared, sizeof shared);
+        attempt(vt_render, scene, target, &look);
+        attempt(vt_effect_draw, target, &after);
+        attempt.keep(target);
+        vt_material_release(attempt.context, material);
+        vt_target_release(attempt.context, target);
+        vt_scene_release(attempt.context, scene);
+    });
 }
 
 TEST_F(Exhausted, Starting) {

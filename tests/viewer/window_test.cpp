@@ -329,11 +329,10 @@ TEST_F(Viewing, PicksVariantsCamerasMorphsScenesAndWaysOfPresenting) {
     after({"mousemove", "520", "307", "mousedown", "1", "mousemove", "639", "307", "mouseup", "1"});
     EXPECT_TRUE(has_side(2));
 
-    ASSERT_TRUE(ends_with_status(run({"sh", "-c",
-                                      "PATH=" + std::filesystem::path(vitrine_path()).parent_path().string() + "; " +
-                                          command().substr(0, std::string::npos)},
-                                     dir.root, environment),
-                                 0));
+    const std::string program = vitrine_path(),
+                      path = "PATH=" + program.substr(0, program.rfind('/')) + ":" + getenv("PATH");
+    ASSERT_TRUE(ends_with_status(run({"sh", "-c", command()}, dir.root, environment + Words{path}), 0));
+    EXPECT_NEAR(sqrt(figure_in(decode_picture(dir.read("choices-view.png")), GREEN).area), 2 * 316.0 / 8, 1.5);
     after({"mousemove", "400", "170", "click", "--repeat", "20", "--delay", "1", "4"});
     press(560, 135);
     press(560, 222);
