@@ -92,6 +92,7 @@ typedef struct vt_sampler {
     vt_texture texture; /* zero: none */
     vt_wrap wrap;
     vt_filter filter;
+    uint32_t reserved[4]; /* zeros */
 } vt_sampler;
 
 /* ---- Materials --------------------------------------------------------------------------------------------------- */

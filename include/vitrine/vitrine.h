@@ -520,7 +520,8 @@ typedef struct vt_render_desc {
     uint32_t outline;  /* VT_PICK of a node to draw a line round, with all below it, even behind other things */
     vt_instance outline_instance; /* whose node that is; default: the first. With no node, all of it is outlined */
     /* Makes the frame a view: it replaces only this part of the target's picture, and has culling, shadow maps and
-     * progress towards high quality of its own. It takes no planes but the colour. Default: the whole target. */
+     * progress towards high quality of its own. It draws only the colour, and leaves other planes as they were.
+     * Default: the whole target. */
     vt_region region;
 } vt_render_desc;
 

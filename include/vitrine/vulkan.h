@@ -55,8 +55,9 @@ typedef struct vt_vulkan_image {
     VkSemaphore signal;
 } vt_vulkan_image;
 
-/* Submits a copy of the target's last picture, stretched to the region, and does not wait. It is ordered against all
- * earlier and later work on the queue, so the semaphores are needed only for other queues and for a swapchain. */
+/* Submits a copy of the target's last picture, stretched to the region, and may be three copies ahead of the GPU. It is
+ * ordered against all earlier and later work on the queue, so the semaphores are needed only for other queues and for a
+ * swapchain. */
 VT_API vt_result vt_target_to_vulkan(vt_context* context, vt_target target, const vt_vulkan_image* image,
                                      vt_error* error);
 

@@ -188,6 +188,7 @@ typedef struct vt_light_desc {
     float outer_cone;    /* default 45 */
 } vt_light_desc;
 
+/* Any light in a scene, even one that is off, puts out the sun of VT_SUN_AUTO. */
 VT_API vt_result vt_light_create(vt_context* context, vt_scene scene, const vt_light_desc* desc, vt_light* light,
                                  vt_error* error);
 VT_API vt_result vt_light_set(vt_context* context, vt_light light, const vt_light_desc* desc, vt_error* error);

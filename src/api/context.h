@@ -101,7 +101,7 @@ Load* ready_model(vt_context* context, vt_model model, Error* error);
 Load* ready_environment(vt_context* context, vt_environment environment, Error* error);
 
 // With its world up to date, or null.
-Scene* find_scene(vt_context* context, vt_scene scene, Error* error);
+Scene* find_scene(vt_context* context, vt_scene handle, Error* error);
 // Gives an instance its handle, which holds a reference to the model.
 [[nodiscard]] bool adopt_instance(vt_context* context, const InstanceEntry& entry, Error* error);
 [[nodiscard]] bool read_choice(const Model& model, u32 scene, u32 variant, SceneChoice* choice, Error* error);

@@ -60,11 +60,11 @@ bool read_outline(vt_context* context, const Scene& scene, const vt_render_desc&
            require(desc.outline <= entry->model->asset.model.nodes.count, "there is no such node to outline", error);
 }
 
-bool choose_view(vt_context* context, Scene* scene, const Target& target, const vt_camera* camera, View* view,
+bool choose_view(vt_context* context, Scene* scene, PixelRegion region, const vt_camera* camera, View* view,
                  Error* error) {
     if (camera) return view_from_public(camera, view, error);
     const vt_framing framing = {
-        .azimuth = VT_DEFAULT_AZIMUTH, .elevation = VT_DEFAULT_ELEVATION, .aspect = f64(target.width) / target.height};
+        .azimuth = VT_DEFAULT_AZIMUTH, .elevation = VT_DEFAULT_ELEVATION, .aspect = f64(region.width) / region.height};
     return frame_scene(context, scene, framing, view, error);
 }
 
@@ -95,22 +95,19 @@ FrameSettings plain_settings(const vt_render_desc& desc, const Scene& scene) {
 
 struct Request {
     Scene* scene;
-    Target* whole;
-    TargetView* view; // null without a region
-    Target* target;   // the one or the other's
+    Target* target;
+    bool is_view;
+    PixelRegion region; // else the whole target
     FrameSettings settings;
 };
 
-bool read_region(vt_context* context, const vt_render_desc& desc, Request* request, Error* error) {
-    const vt_region region = desc.region;
-    request->view = nullptr;
-    request->target = request->whole;
-    if ((region.x | region.y | region.width | region.height) == 0) return true;
-    if (!require(desc.planes <= VT_PLANE_COLOR, "a frame with a region takes no planes but the colour", error))
-        return false;
-    request->view = view_for_region(&context->renderer, request->whole, bit_cast<PixelRegion>(region), error);
-    if (request->view) request->target = request->view->target;
-    return request->view != nullptr;
+bool read_region(const vt_render_desc& desc, Request* request, Error* error) {
+    const PixelRegion region = bit_cast<PixelRegion>(desc.region);
+    request->is_view = (region.x | region.y | region.width | region.height) != 0;
+    request->region = request->is_view ? region : PixelRegion{0, 0, request->target->width, request->target->height};
+    return !request->is_view ||
+           (region_check(*request->target, region, error) &&
+            require(desc.planes <= VT_PLANE_COLOR, "a frame with a region takes no planes but the colour", error));
 }
 
 bool read_request(vt_context* context, vt_scene scene, vt_target target, const vt_render_desc* given, Request* request,
@@ -119,13 +116,13 @@ bool read_request(vt_context* context, vt_scene scene, vt_target target, const v
     Target** destination = find(context->targets, target.id, "target", error);
     request->scene = destination ? scene_to_draw(context, scene, error) : nullptr;
     if (!request->scene || !read_struct(given, &desc, error) || !check_values(desc, error)) return false;
-    request->whole = *destination;
-    if (!read_region(context, desc, request, error)) return false;
+    request->target = *destination;
+    if (!read_region(desc, request, error)) return false;
     FrameSettings& settings = request->settings;
     settings = plain_settings(desc, *request->scene);
     if (!read_outline(context, *request->scene, desc, &settings, error) ||
         !read_channel(desc.show, &settings.channel, error) ||
-        !choose_view(context, request->scene, *request->target, desc.camera, &settings.view, error))
+        !choose_view(context, request->scene, request->region, desc.camera, &settings.view, error))
         return false;
     const Load* environment = ready_environment(context, desc.environment, error);
     if (environment) settings.environment = &environment->environment;
@@ -141,9 +138,12 @@ vt_result vt_render(vt_context* context, vt_scene scene, vt_target target, const
     return guarded(context, out, [&](Error* error) {
         const TraceSpan span(pool_trace(context->pool), "draw");
         Request request;
-        return read_request(context, scene, target, desc, &request, error) &&
-               frame_draw(&context->renderer, request.scene, request.target, request.settings, error) &&
-               (!request.view || view_deliver(&context->renderer, request.whole, request.view, error));
+        Renderer* renderer = &context->renderer;
+        if (!read_request(context, scene, target, desc, &request, error)) return false;
+        if (!request.is_view) return frame_draw(renderer, request.scene, request.target, request.settings, error);
+        TargetView* view = view_for_region(renderer, request.target, request.region, error);
+        return view && frame_draw(renderer, request.scene, view->target, request.settings, error) &&
+               view_deliver(renderer, request.target, view, error);
     });
 }
 
@@ -152,9 +152,11 @@ vt_result vt_render_prepare(vt_context* context, vt_scene scene, vt_target targe
     return guarded(context, out, [&](Error* error) {
         Request request;
         bool is_compiled;
-        if (!read_request(context, scene, target, desc, &request, error) ||
-            !frame_prepare(&context->renderer, request.scene, request.target, request.settings, &is_compiled, error))
-            return false;
+        Renderer* renderer = &context->renderer;
+        if (!read_request(context, scene, target, desc, &request, error)) return false;
+        Target* into =
+            request.is_view ? view_stand_in(renderer, request.target, request.region, error) : request.target;
+        if (!into || !frame_prepare(renderer, request.scene, into, request.settings, &is_compiled, error)) return false;
         if (is_ready) *is_ready = is_compiled || context->is_in_lockstep; // vt_render then waits
         return true;
     });

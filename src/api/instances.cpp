@@ -66,7 +66,7 @@ vt_result vt_instance_create(vt_context* context, vt_scene handle, const vt_inst
         SceneChoice choice;
         if (!load || !read_choice(load->asset.model, desc.scene, desc.variant, &choice, error)) return false;
         SceneInstance* made = load_place(load, *scene, choice, to_matrix(place), error);
-        if (!made) return error_prefix(error, "%s: ", load->path);
+        if (!made) return error_prefix(error, "%s: ", model_label(load->path));
         if (!adopt_instance(context, {*scene, made, load}, error)) {
             scene_remove(*scene, made);
             return false;
@@ -80,6 +80,7 @@ void vt_instance_release(vt_context* context, vt_instance instance) {
     const InstanceEntry* entry = context ? handle_find(context->instances, instance.id) : nullptr;
     if (!entry) return;
     scene_remove(entry->scene, entry->instance);
+    own_materials_collect(&context->renderer);
     load_release(entry->model);
     handle_remove(&context->instances, instance.id);
 }

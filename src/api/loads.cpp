@@ -143,6 +143,7 @@ vt_result vt_model_load(vt_context* context, const vt_model_desc* given, vt_mode
         vt_model_desc desc;
         if (!read_model_desc(given, &desc, error) || !require(model, "a model needs a place for its handle", error))
             return false;
+        own_materials_collect(&context->renderer); // they may hold the last level's textures
         const LoadRequest request = {LoadKind::Model,
                                      desc.path,
                                      desc.root,

@@ -37,6 +37,8 @@ bool read_code(Arena* arena, const vt_shader_desc& desc, const char* name, Bytes
 }
 
 bool read_sampler(vt_context* context, const vt_sampler& given, TextureUse* use, Error* error) {
+    for (const u32 word : given.reserved)
+        if (!require(word == 0, "a sampler's reserved words must be zero", error)) return false;
     *use = {};
     if (given.texture.id == 0) return true;
     GpuTexture** texture = find(context->textures, given.texture.id, "texture", error);

@@ -188,11 +188,28 @@ static u32 count_views(Slice<const CameraEntry> entries) {
     return views;
 }
 
+static void read_normalization(JsonReader* json, CameraFile* file) {
+    file->is_normalized = true;
+    for (const Str key : json_object(json)) {
+        if (key != "times") continue;
+        file->measured_times = {arena_push<f64>(json->arena, MAX_MEASURED_POSES), 0};
+        if (!file->measured_times.data) json_fail_memory(json);
+        for (const u32 index : json_array(json)) {
+            f64 time;
+            if (index == MAX_MEASURED_POSES)
+                json_fail(json, json->at, "there are more than %u times", MAX_MEASURED_POSES);
+            else if (json_read(json, &time) && isfinite(time))
+                file->measured_times.data[file->measured_times.count++] = time;
+        }
+    }
+}
+
 static void read_document(JsonReader* json, Intrinsics* common, Array<CameraEntry>* entries, CameraFile* file) {
     const char* start = json->at;
     for (const Str key : json_object(json)) {
-        file->is_normalized |= key == "normalization" && json_kind(json) == JsonKind::Object;
-        if (key == "frames") {
+        if (key == "normalization" && json_kind(json) == JsonKind::Object) {
+            read_normalization(json, file);
+        } else if (key == "frames") {
             for (const u32 index : json_array(json)) {
                 if (index == MAX_SHOTS) json_fail(json, json->at, "there are more than %u cameras", MAX_SHOTS);
                 if (!array_push(entries, read_entry(json))) json_fail_memory(json);

@@ -10,7 +10,8 @@ struct CameraFile {
     Slice<ShotCamera> cameras; // at least one, frame by frame
     u32 views;                 // all of them, unless the file numbers its views and frames
     bool is_normalized;
-    const char* animation; // as --animation takes it; null unless the cameras have times in it
+    Slice<f64> measured_times; // of the poses that the unit cube held, if the file says
+    const char* animation;     // as --animation takes it; null unless the cameras have times in it
 };
 
 // The size is `wanted`, else the file's, else `fallback`. Errors read "FILE: /json/path: cause".

@@ -55,12 +55,6 @@ static void put_names(JsonWriter* json, const char* key, const Description& file
     json_close_array(json);
 }
 
-static void put_numbers(JsonWriter* json, const char* key, Slice<const f64> numbers) {
-    json_open_array(json, key);
-    for (const f64 number : numbers) json_put_number(json, nullptr, number);
-    json_close_array(json);
-}
-
 static void print_json(const Description& file) {
     JsonWriter writer = {stdout};
     JsonWriter* json = &writer;
@@ -71,8 +65,8 @@ static void print_json(const Description& file) {
     for (const ListSpec& spec : LISTS) json_put_count(json, spec.name, count_entries(file, spec.list));
     json_put_count(json, "triangles", file.scene.triangles);
     json_open_object(json, "bounds");
-    put_numbers(json, "min", slice_of(file.scene.min));
-    put_numbers(json, "max", slice_of(file.scene.max));
+    json_put_numbers(json, "min", slice_of(file.scene.min));
+    json_put_numbers(json, "max", slice_of(file.scene.max));
     json_close_object(json);
 
     json_open_object(json, "names");
@@ -83,7 +77,7 @@ static void print_json(const Description& file) {
     for (u32 i = 0; i < count_entries(file, VT_LIST_ANIMATIONS); i++) {
         const TimeRange range = animation_range(file, i);
         const f64 times[] = {range.start, range.end};
-        put_numbers(json, nullptr, slice_of(times));
+        json_put_numbers(json, nullptr, slice_of(times));
     }
     json_close_array(json);
 

@@ -84,7 +84,7 @@ static bool run(Viewer* viewer, Error* error) {
             if (!picture_update(viewer, exposed, error)) return false;
             wake_at = min(wake_at, min(picture_next_time(viewer), viewer->ui.wake_at));
         }
-        if (viewer->files.loading.id || viewer->environment.loading.id)
+        if (viewer->files.loading.id || viewer->files.search.paths.count || viewer->environment.loading.id)
             wake_at = min(wake_at, clock_seconds() + POLL_SECONDS);
         update_title(viewer);
     }
@@ -154,6 +154,7 @@ static Status view(Viewer* viewer) {
     Error error;
     const bool done = start_loads(viewer, &error) && open_window(viewer, &error) && run(viewer, &error);
     live_stop(viewer);
+    files_stop_search(viewer);
     document_close(&viewer->document);
     return session_close(&viewer->session, done ? viewer->status : max(viewer->status, report_error(error)));
 }

@@ -21,7 +21,9 @@ static Status add_input(Input input, Array<Input>* inputs) {
     return input.path && array_push(inputs, input) ? Status::Success : report_no_memory();
 }
 
-static Status collect_folder(Arena* arena, const char* path, Str relative, Array<Input>* inputs) {
+static Status collect_folder(Arena* arena, const char* path, Str relative, Array<Input>* inputs,
+                             const std::atomic<bool>* stop) {
+    if (stop && *stop) return Status::Failed;
     Scratch scratch(arena);
     Slice<FolderEntry> entries;
     Error error;
@@ -33,7 +35,7 @@ static Status collect_folder(Arena* arena, const char* path, Str relative, Array
             const Str child = path_join(scratch, path, entry.name);
             const Str below = relative.count ? path_join(arena, relative, entry.name) : str_copy(arena, entry.name);
             if (!child.data || !below.data) return report_no_memory();
-            status = max(status, collect_folder(arena, child.data, below, inputs));
+            status = max(status, collect_folder(arena, child.data, below, inputs, stop));
         } else if (is_model_name(entry.name)) {
             status = max(status, add_input({path_join(arena, path, entry.name).data, relative}, inputs));
         }
@@ -41,18 +43,20 @@ static Status collect_folder(Arena* arena, const char* path, Str relative, Array
     return status;
 }
 
-static Status collect_argument(Arena* arena, const char* argument, Array<Input>* inputs) {
+static Status collect_argument(Arena* arena, const char* argument, Array<Input>* inputs,
+                               const std::atomic<bool>* stop = nullptr) {
     if (file_kind(argument) != FileKind::Folder) return add_input({str_copy(arena, argument).data, ""}, inputs);
     const usize before = inputs->count;
-    const Status status = collect_folder(arena, argument, "", inputs);
+    const Status status = collect_folder(arena, argument, "", inputs, stop);
     if (status != Status::Success || inputs->count > before) return status;
     print_line(stderr, "%s: there is no .gltf or .glb file in this folder", argument);
     return Status::Failed;
 }
 
-Status inputs_collect(Arena* arena, Slice<const char* const> arguments, Array<Input>* inputs) {
+Status inputs_collect(Arena* arena, Slice<const char* const> arguments, Array<Input>* inputs,
+                      const std::atomic<bool>* stop) {
     Status status = Status::Success;
-    for (const char* argument : arguments) status = max(status, collect_argument(arena, argument, inputs));
+    for (const char* argument : arguments) status = max(status, collect_argument(arena, argument, inputs, stop));
     return status;
 }
 

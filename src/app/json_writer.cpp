@@ -88,6 +88,12 @@ static Str copy_word(FILE* stream, Str text) {
     return str_sub(text, length);
 }
 
+void json_put_numbers(JsonWriter* json, const char* key, Slice<const f64> numbers) {
+    json_open_array(json, key);
+    for (const f64 number : numbers) json_put_number(json, nullptr, number);
+    json_close_array(json);
+}
+
 void json_put_document(JsonWriter* json, const char* key, Str document) {
     start_value(json, key);
     if (!document.count) document = "null";

@@ -23,6 +23,7 @@ void json_put_string(JsonWriter* json, const char* key, Str text);
 void json_put_count(JsonWriter* json, const char* key, u64 count);
 // Null when it is not finite.
 void json_put_number(JsonWriter* json, const char* key, f64 number);
+void json_put_numbers(JsonWriter* json, const char* key, Slice<const f64> numbers);
 // A value that is JSON already; null when it is empty.
 void json_put_document(JsonWriter* json, const char* key, Str document);
 

@@ -107,6 +107,7 @@ struct Options {
     const char* scene;
     const char* variant;
     const char* animation;
+    bool may_stand_still; // a model with no animations at all is then no error
     Maybe<f64> time;
     const char* hide;
     const char* isolate;

@@ -272,17 +272,36 @@ static bool check_shared_keys(Outputs* outputs, Error* error) {
 
 // ---- Outputs against what is read
 
+// As any_file, for the frames past those that are assumed. Only one whose number stands in `sought` can have that name.
+template <typename Test>
+static bool any_late_file(Outputs* outputs, Claim claim, Str sought, Test test) {
+    const BatchPlan& plan = *outputs->plan;
+    if (plan.frames || claim.kind != OutputKind::Picture) return false;
+    for (usize start = 0; start < sought.count; start++) {
+        u64 frame = 0;
+        for (usize at = start; at < sought.count && is_digit_or_hole(sought[at]); at++) {
+            frame = 10 * frame + u64(sought[at] - '0');
+            if ((frame + 1) * plan.views > MAX_SHOTS) break;
+            for (u32 view = 0; frame >= ASSUMED_FRAMES && view < plan.views; view++) {
+                claim.shot = u32(frame) * plan.views + view;
+                if (test(claim, canonical(outputs, spelling_of(plan, claim)))) return true;
+            }
+        }
+    }
+    return false;
+}
+
 // Fails when an output is the file. The message calls it `before`, `whose` and `after`.
 static bool spare(Outputs* outputs, Str path, const char* before, const char* whose, const char* after, Error* error) {
     const FileName name = canonical(outputs, path);
     const u64 key = key_of(*outputs, name);
     const Slice<const Claim> claims = outputs->claims;
+    auto replaces = [&](const Claim& file, Str written) {
+        return written == name && !fail(error, USAGE, "%s: writing %s would replace %s%s%s", option_of(file),
+                                        spelling_of(*outputs->plan, file).text, before, whose, after);
+    };
     for (usize i = first_with_key(claims, key); i < claims.count && claims[i].key == key; i++) {
-        const bool failed = any_file(outputs, claims[i], [&](const Claim& file, Str written) {
-            return written == name && !fail(error, USAGE, "%s: writing %s would replace %s%s%s", option_of(file),
-                                            spelling_of(*outputs->plan, file).text, before, whose, after);
-        });
-        if (failed) return false;
+        if (any_file(outputs, claims[i], replaces) || any_late_file(outputs, claims[i], name, replaces)) return false;
     }
     return true;
 }
@@ -329,7 +348,8 @@ static bool can_replace(const BatchPlan& plan, const Claim& claim) {
 
 static bool may_replace_something(Outputs* outputs) {
     const BatchPlan& plan = *outputs->plan;
-    const bool is_large = plan_share(plan) * u64(assumed_shots(plan)) * count_bits(plan.passes) > MAX_LOOKED_FOR;
+    const bool is_large =
+        plan.frames == 0 || plan_share(plan) * u64(assumed_shots(plan)) * count_bits(plan.passes) > MAX_LOOKED_FOR;
     const char* empty_folder = nullptr;
     for (const Claim& claim : outputs->claims) {
         if (!can_replace(plan, claim)) continue;

@@ -67,6 +67,7 @@ static bool adopt_cameras(Arena* arena, u32 fields, BatchPlan* plan, Error* erro
     const u32 frames = u32(file.cameras.count / file.views);
     const bool is_sequence = options_ask_sequence(options);
     plan->has_recorded_times = file.animation && !options.time.given && !is_sequence;
+    options.may_stand_still = !options.animation;
     if (!options.animation) options.animation = file.animation;
     // Frames without times are those of a turntable round a still model.
     if (!options.animation && frames > 1 && !is_sequence && !options.time.given) options.animation = "none";

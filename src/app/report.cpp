@@ -15,13 +15,21 @@ static bool fail_to_write(const char* path, Error* error) {
     return fail(error, ErrorCode::Io, "%s: cannot write the report: %s", path, strerror(errno));
 }
 
+// A kill may have cut its only line short.
+static bool is_report(Str text) {
+    const Str line = str_sub(text, 0, str_find(text, '\n')), last_member = "\"total_ms\":";
+    const bool is_torn = line.count == text.count && !str_ends_with(str_trim(line), "}");
+    return str_starts_with(LINE_START, str_sub(text, 0, LINE_START.count)) &&
+           (is_torn || memmem(line.data, line.count, last_member.data, last_member.count));
+}
+
 bool report_open(Report* report, const char* path, bool append, Error* error) {
     *report = {path, STDOUT_FILENO};
     if (!path || is_standard_output(path)) return true;
     MappedFile old = {};
     defer { file_unmap(&old); };
     const Str text = file_map(path, &old, nullptr) ? str_from_bytes(old.bytes) : "";
-    if (!str_starts_with(LINE_START, str_sub(text, 0, LINE_START.count)))
+    if (!is_report(text))
         return fail(error, ErrorCode::InvalidArgument, "--report would replace %s, which is not a report", path);
 
     FileName folder;

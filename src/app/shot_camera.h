@@ -5,6 +5,8 @@
 
 namespace vt {
 
+constexpr u32 MAX_MEASURED_POSES = 256; // for the bounds of a sequence
+
 // A point p of the file lies at (p - center) * scale in the space of the cameras.
 struct Normalization {
     DVec3 center;

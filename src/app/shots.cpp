@@ -6,7 +6,6 @@ namespace vt {
 
 constexpr f64 FILL = 0.9;             // of the picture, as when a single view is framed
 constexpr f64 STILL_TURN_SECONDS = 4; // for a turntable that has only a rate to go by
-constexpr u32 MAX_MEASURED_POSES = 256;
 // With more directions than these, the model's box stands for its vertices.
 constexpr u32 MAX_FITTED_STILL = 512, MAX_FITTED_MOVING = 64;
 
@@ -36,13 +35,23 @@ static void set_times(const BatchPlan& plan, const Stage& stage, Slice<ShotCamer
     }
 }
 
-static bool measure(const BatchPlan& plan, Stage* stage, Slice<const ShotCamera> cameras, PosedBox* box, Error* error) {
+// A camera file brings its own, so that the space stays the same when some of its frames are taken out.
+static Slice<f64> times_to_measure(Arena* arena, const BatchPlan& plan, const Stage& stage,
+                                   Slice<const ShotCamera> cameras) {
+    if (plan.has_recorded_times && plan.cameras.measured_times.count && stage_can_play(stage))
+        return plan.cameras.measured_times;
     const usize frames = cameras.count / plan.views;
-    const usize poses = stage_can_play(*stage) ? min<usize>(frames, MAX_MEASURED_POSES) : 1;
-    for (usize i = 0; i < poses; i++) {
-        const usize frame = i * (frames - 1) / max<usize>(poses - 1, 1);
+    const Slice<f64> times =
+        arena_push_slice<f64>(arena, stage_can_play(stage) ? min<usize>(frames, MAX_MEASURED_POSES) : 1);
+    for (usize i = 0; i < times.count; i++)
+        times[i] = cameras[i * (frames - 1) / max<usize>(times.count - 1, 1) * plan.views].time;
+    return times;
+}
+
+static bool measure(Stage* stage, Slice<const f64> times, PosedBox* box, Error* error) {
+    for (usize i = 0; i < times.count; i++) {
         vt_scene_info info = {sizeof info};
-        if (!stage_seek(stage, cameras[frame * plan.views].time, error) ||
+        if (!stage_seek(stage, clamp(times[i], stage->start, stage->end), error) ||
             !api_call(error, vt_scene_describe, stage->session->context, stage->scene, &info))
             return false;
         const PosedBox posed = {point_from_array(info.min), point_from_array(info.max)};
@@ -188,15 +197,16 @@ bool shots_make(Arena* arena, const BatchPlan& plan, Stage* stage, Shots* shots,
     if (!set.cameras.data) return fail_memory(error);
     set_times(plan, *stage, set.cameras);
 
+    const Slice<f64> times = times_to_measure(arena, plan, *stage, set.cameras);
+    if (!times.data) return fail_memory(error);
     const bool circles = options.views || options.turntable;
-    if ((circles || options.cameras || options.normalize) && !measure(plan, stage, set.cameras, &set.box, error))
-        return false;
+    if ((circles || options.cameras || options.normalize) && !measure(stage, times, &set.box, error)) return false;
     if (options.normalize) set.space = fit_unit_cube(set.box);
     if (options.cameras)
         place_from_file(set);
     else if (!(circles ? place_around(set, error) : place_single(set, error)))
         return false;
-    *shots = {set.cameras, set.space, stage->animation};
+    *shots = {set.cameras, set.space, stage->animation, times};
     return true;
 }
 

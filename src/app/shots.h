@@ -10,6 +10,7 @@ struct Shots {
     Slice<ShotCamera> cameras; // frame by frame
     Normalization space;
     i32 animation; // the stage's
+    Slice<f64> measured_times;
 };
 
 // It may leave the stage at any time.

@@ -4,17 +4,11 @@
 
 namespace vt {
 
-static void put_numbers(JsonWriter* json, const char* key, Slice<const f64> numbers) {
-    json_open_array(json, key);
-    for (const f64 number : numbers) json_put_number(json, nullptr, number + 0.0); // no "-0"
-    json_close_array(json);
-}
-
 static void put_matrix(JsonWriter* json, const char* key, DVec3 x, DVec3 y, DVec3 z, DVec3 origin) {
     const f64 rows[4][4] = {
         {x.x, y.x, z.x, origin.x}, {x.y, y.y, z.y, origin.y}, {x.z, y.z, z.z, origin.z}, {0, 0, 0, 1}};
     json_open_array(json, key);
-    for (const auto& row : rows) put_numbers(json, nullptr, slice_of(row));
+    for (const auto& row : rows) json_put_numbers(json, nullptr, slice_of(row));
     json_close_array(json);
 }
 
@@ -27,12 +21,14 @@ static void put_lens(JsonWriter* json, const ShotCamera& camera, Size size) {
     json_put_number(json, "camera_angle_y", angle(size.height));
 }
 
-static void put_normalization(JsonWriter* json, Normalization space) {
+static void put_normalization(JsonWriter* json, const Shots& shots) {
+    const Normalization space = shots.space;
     const f64 scale = space.scale, center[] = {space.center.x, space.center.y, space.center.z};
     json_open_object(json, "normalization");
-    put_numbers(json, "center", slice_of(center));
+    json_put_numbers(json, "center", slice_of(center));
     json_put_number(json, "scale", scale);
     put_matrix(json, "matrix", {scale, 0, 0}, {0, scale, 0}, {0, 0, scale}, -space.center * scale);
+    if (shots.animation != VT_ANIMATION_NONE) json_put_numbers(json, "times", shots.measured_times);
     json_close_object(json);
 }
 
@@ -93,7 +89,7 @@ static bool put_document(JsonWriter* json, const Saving& saving, Error* error) {
     json_put_number(json, "cx", 0.5 * size.width);
     json_put_number(json, "cy", 0.5 * size.height);
     put_lens(json, first, size);
-    if (saving.plan.options.normalize) put_normalization(json, shots.space);
+    if (saving.plan.options.normalize) put_normalization(json, shots);
     if (shots.animation != VT_ANIMATION_NONE)
         json_put_string(json, "animation",
                         shots.animation == VT_ANIMATION_ALL ? "all" : format_fixed(shots.animation, 0).text);

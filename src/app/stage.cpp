@@ -39,6 +39,7 @@ static bool pick_animation(const Session& session, vt_model model, i32* animatio
     const Options& options = *session.options;
     const Str wanted = options.animation;
     *animation = VT_ANIMATION_NONE;
+    if (options.may_stand_still && vt_model_count(session.context, model, VT_LIST_ANIMATIONS) == 0) return true;
     if (wanted.count && wanted != "all" && wanted != "none") {
         u32 index;
         if (!pick(session.context, model, VT_LIST_ANIMATIONS, "animation", wanted.data, &index, error)) return false;

@@ -37,7 +37,7 @@ void browser_open(Viewer* viewer) {
 static void open_entry(Viewer* viewer, Str name) {
     Scratch scratch;
     const char* home = getenv("HOME");
-    if (home && str_starts_with(name, "~")) name = str_format(scratch, "%s%s", home, name.data + 1);
+    if (home && (name == "~" || str_starts_with(name, "~/"))) name = str_format(scratch, "%s%s", home, name.data + 1);
     const char* path = path_join(scratch, viewer->browser.folder.text, name).data;
     if (!path) return;
     if (file_kind(path) == FileKind::Folder) return enter_folder(&viewer->browser, path);

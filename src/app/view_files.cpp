@@ -31,21 +31,68 @@ static usize add_neighbours(Arena* arena, Input file, Array<Input>* list) {
     return place;
 }
 
-bool files_collect(Viewer* viewer, Slice<const char* const> paths) {
+// Takes the search's list, if it has found anything, and frees the rest.
+static bool take_found(Viewer* viewer, Search* search) {
     OpenFiles* files = &viewer->files;
-    Arena arena = {};
-    Array<Input> list = {};
-    defer {
-        array_free(&list);
-        arena_release(&arena);
-    };
-    viewer->status = max(viewer->status, inputs_collect(&arena, paths, &list));
-    if (!list.count) return false;
-    files->are_neighbours = paths.count == 1 && file_kind(paths[0]) != FileKind::Folder;
-    files->current = files->are_neighbours ? add_neighbours(&arena, list[0], &list) : 0;
-    swap(files->list, list);
-    swap(files->arena, arena);
-    return true;
+    const bool has_found = search->list.count > 0;
+    viewer->status = max(viewer->status, search->status);
+    if (has_found) {
+        files->are_neighbours = search->paths.count == 1 && file_kind(search->paths[0]) != FileKind::Folder;
+        files->current = files->are_neighbours ? add_neighbours(&search->arena, search->list[0], &search->list) : 0;
+        swap(files->list, search->list);
+        swap(files->arena, search->arena);
+    }
+    array_free(&search->list);
+    arena_release(&search->arena);
+    return has_found;
+}
+
+static void run_search(Search* search) {
+    search->status = inputs_collect(&search->arena, search->paths, &search->list, &search->is_cancelled);
+    search->is_done = true;
+}
+
+bool files_collect(Viewer* viewer, Slice<const char* const> paths) {
+    Search search = {.paths = paths};
+    run_search(&search);
+    return take_found(viewer, &search);
+}
+
+void files_stop_search(Viewer* viewer) {
+    Search* search = &viewer->files.search;
+    search->is_cancelled = true;
+    thread_join(&search->thread);
+    array_free(&search->list);
+    arena_release(&search->arena);
+    search->paths = {};
+    search->is_cancelled = search->is_done = false;
+}
+
+// A folder may hold a whole disk, so it is gone through on a thread.
+static void start_search(Viewer* viewer, Slice<const char* const> paths) {
+    files_stop_search(viewer);
+    Search* search = &viewer->files.search;
+    const char** copies = arena_push<const char*>(&search->arena, paths.count);
+    for (usize i = 0; copies && i < paths.count; i++) {
+        copies[i] = str_copy(&search->arena, paths[i]).data;
+        if (!copies[i]) return;
+    }
+    search->paths = {copies, copies ? paths.count : 0};
+    if (copies && file_kind(paths[0]) == FileKind::Folder) show_toast(viewer, "Looking for models…");
+    if (copies && !thread_start(&search->thread, "search", run_search, search, nullptr)) run_search(search);
+}
+
+static void follow_search(Viewer* viewer) {
+    Search* search = &viewer->files.search;
+    if (!search->is_done) return;
+    thread_join(&search->thread);
+    Error error;
+    fail(&error, ErrorCode::Io, "%s: there is no .gltf or .glb file in this folder", search->paths[0]);
+    if (take_found(viewer, search))
+        files_load(viewer);
+    else
+        show_problem(viewer, SUBJECT_MODEL, error, "Nothing to open");
+    files_stop_search(viewer);
 }
 
 void files_open(Viewer* viewer, Slice<const char* const> paths) {
@@ -58,11 +105,7 @@ void files_open(Viewer* viewer, Slice<const char* const> paths) {
             models.data[models.count++] = path;
     }
     viewer->browser.is_open = false;
-    if (!models.count) return;
-    if (files_collect(viewer, models)) return files_load(viewer);
-    Error error;
-    fail(&error, ErrorCode::Io, "%s: there is no .gltf or .glb file in this folder", models[0]);
-    show_problem(viewer, SUBJECT_MODEL, error, "Nothing to open");
+    if (models.count) start_search(viewer, models);
 }
 
 void files_step(Viewer* viewer, i32 step) {
@@ -100,9 +143,10 @@ void files_load(Viewer* viewer) {
 }
 
 static bool was_named(const Options& given, Str path) {
-    for (const Str operand : given.operands)
-        if (operand == path || (str_starts_with(path, operand) && file_kind(operand.data) == FileKind::Folder))
-            return true;
+    for (const Str operand : given.operands) {
+        const bool is_below = str_ends_with(operand, "/") || str_starts_with(str_sub(path, operand.count), "/");
+        if (operand == path || (str_starts_with(path, operand) && is_below)) return true;
+    }
     return !given.operands.count;
 }
 
@@ -174,6 +218,7 @@ void files_restage(Viewer* viewer, const Stage& choices) {
 void files_follow(Viewer* viewer) {
     constexpr f64 PROGRESS_SECONDS = 0.1; // painting more often would only slow the load
     OpenFiles* files = &viewer->files;
+    follow_search(viewer);
     if (!files->loading.id) return;
     if (vt_model_state(context_of(viewer), files->loading) == VT_STATE_LOADING) {
         if (clock_seconds() < files->progress_at + PROGRESS_SECONDS) return;

@@ -30,15 +30,23 @@ static void list_model_files(Viewer* viewer) {
     watch(viewer, SUBJECT_MODEL, found.paths);
     array_free(&found.paths);
     arena_release(&arena);
+    viewer->live.is_listing = false;
+}
+
+static void start_listing(Viewer* viewer) {
+    Live* live = &viewer->live;
+    if (!*live->waiting.text || live->is_listing) return;
+    thread_join(&live->lister);
+    if (const Str model = live->waiting.text; model != live->listed.text) watch(viewer, SUBJECT_MODEL, {&model, 1});
+    live->listed = std::exchange(live->waiting, {});
+    live->is_listing = true;
+    if (!thread_start(&live->lister, "lister", list_model_files, viewer, nullptr)) list_model_files(viewer);
 }
 
 void live_watch_model(Viewer* viewer, const char* path) {
-    Live* live = &viewer->live;
-    if (!live->watcher.thread.running) return;
-    thread_join(&live->lister);
-    if (const Str model = path; model != live->listed.text) watch(viewer, SUBJECT_MODEL, {&model, 1});
-    path_set(&live->listed, path);
-    if (!thread_start(&live->lister, "lister", list_model_files, viewer, nullptr)) list_model_files(viewer);
+    if (!viewer->live.watcher.thread.running) return;
+    path_set(&viewer->live.waiting, path);
+    start_listing(viewer);
 }
 
 void live_watch_environment(Viewer* viewer, const char* source) {
@@ -95,7 +103,7 @@ static void follow_shaders(Viewer* viewer, bool were_saved) {
 }
 
 f64 live_follow(Viewer* viewer) {
-    constexpr f64 COMPILER_POLL_SECONDS = 0.05;
+    constexpr f64 POLL_SECONDS = 0.05;
     Live* live = &viewer->live;
     const u32 changed = watcher_take(&live->watcher);
     const f64 now = clock_seconds();
@@ -110,7 +118,8 @@ f64 live_follow(Viewer* viewer) {
     if (is_due(SUBJECT_MODEL)) files_load(viewer);
     if (is_due(SUBJECT_ENVIRONMENT)) environment_load(viewer, viewer->environment.wanted.text);
     follow_shaders(viewer, is_due(SUBJECT_SHADERS));
-    return live->compiles ? min(next, now + COMPILER_POLL_SECONDS) : next;
+    start_listing(viewer);
+    return live->compiles || *live->waiting.text ? min(next, now + POLL_SECONDS) : next;
 }
 
 } // namespace vt

@@ -31,7 +31,18 @@ struct Problem {
     Error error;
 };
 
+// The models that some paths stand for. While `paths` has any and it is not done, the rest belongs to the thread.
+struct Search {
+    Thread thread;
+    std::atomic<bool> is_cancelled, is_done;
+    Slice<const char* const> paths;
+    Arena arena;
+    Array<Input> list;
+    Status status;
+};
+
 struct OpenFiles {
+    Search search;
     Arena arena;
     Array<Input> list;
     usize current;
@@ -55,6 +66,8 @@ struct Live {
     f64 due[SUBJECT_COUNT]; // when to load again; 0 for never
     Thread lister;          // finds the files that `listed` uses
     StoredPath listed;
+    std::atomic<bool> is_listing;
+    StoredPath waiting; // to be listed next, if not empty
     StoredPath shaders; // empty outside a source tree
     bool compiles;
 };
@@ -198,6 +211,7 @@ bool is_environment_path(Str path);
 bool files_collect(Viewer* viewer, Slice<const char* const> paths);
 // Models, folders and .hdr files.
 void files_open(Viewer* viewer, Slice<const char* const> paths);
+void files_stop_search(Viewer* viewer);
 void files_step(Viewer* viewer, i32 step);
 void files_load(Viewer* viewer);
 void files_follow(Viewer* viewer);

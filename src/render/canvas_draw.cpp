@@ -252,10 +252,8 @@ void keep_results(const Painting& painting, bool is_opaque) {
         if (batch.brush.texture) batch.brush.texture->ticket = ticket;
     }
     Target* target = painting.target;
-    target->has_picture = true;
     target->is_opaque = is_opaque;
-    target->drawn_planes |= 1u << PLANE_COLOR;
-    target->is_painted_over = true;
+    target_note_painting(target);
 }
 
 } // namespace

@@ -103,7 +103,7 @@ bool effect_draw(Renderer* renderer, Target* target, const ShaderInputs& inputs,
         if (use.texture) use.texture->ticket = slot->commands.ticket;
     }
     target->is_opaque = false;
-    target->is_painted_over = true;
+    target_note_painting(target);
     return true;
 }
 

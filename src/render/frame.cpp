@@ -108,6 +108,7 @@ void keep_results(const Recording& frame) {
         target->has_picture = true;
         target->is_opaque = frame.constants.background.w > 0 || has_option(frame, OPTION_SKY);
         target->is_painted_over = false;
+        target->picture_version++;
     }
     frame.slot->options = frame.options;
     frame.renderer->frame_count++;

@@ -147,6 +147,7 @@ bool frame_draw(Renderer* renderer, Scene* scene, Target* target, const FrameSet
         target->convergence = {};
     } else if (!draw_picture(renderer, scene, target, settings, error)) {
         if (!target->has_picture) target->drawn_planes = 0;
+        target->convergence = {};
         return false;
     }
     target->drawn_planes = settings.planes;

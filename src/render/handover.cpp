@@ -51,10 +51,10 @@ bool target_hand_over(Device* device, Target* target, const HostImage& host, Err
         return fail(error, ErrorCode::Unsupported,
                     "a picture cannot be copied to an image of VkFormat %d; 8-bit RGBA and BGRA work everywhere",
                     int(host.format));
+    Commands* slot = &target->handovers[target->handover_count++ % count_of(target->handovers)];
     const bool decodes = encoding == Encoding::Linear;
-    if ((decodes && !prepare_decoded(device, target, error)) || !commands_begin(device, &target->handover, error))
-        return false;
-    VkCommandBuffer commands = target->handover.buffer;
+    if ((decodes && !prepare_decoded(device, target, error)) || !commands_begin(device, slot, error)) return false;
+    VkCommandBuffer commands = slot->buffer;
     barrier(*device, commands);
     if (decodes) record_decoded(*device, commands, *target);
 
@@ -70,7 +70,7 @@ bool target_hand_over(Device* device, Target* target, const HostImage& host, Err
     device->vk.CmdBlitImage(commands, (decodes ? target->decoded : target->picture).handle, GENERAL, host.image,
                             WRITTEN, 1, &blit, stretches ? VK_FILTER_LINEAR : VK_FILTER_NEAREST);
     image_transition(*device, commands, host.image, RANGE, WRITTEN, host.after);
-    return commands_submit(device, &target->handover, error, host.wait, host.signal);
+    return commands_submit(device, slot, error, host.wait, host.signal);
 }
 
 } // namespace vt

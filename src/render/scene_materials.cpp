@@ -1,5 +1,7 @@
 #include "render/scene_materials.h"
 
+#include "render/target.h"
+
 namespace vt {
 namespace {
 
@@ -119,12 +121,11 @@ void scene_follow_materials(const Renderer& renderer, Scene* scene) {
         const OwnShader* shader = material.inputs.shader;
         const bool reads_storage = shader && own_shader_reads(*shader, CUSTOM_STORAGE);
         u64 looks = hash_combine(material.version, reads_storage ? renderer.own.storage_hash : 0);
-        scene->own_looks = hash_combine(scene->own_looks, looks);
-        if (!material.has_holes) continue;
         own_material_textures(material, [&](const TextureUse& use) {
-            if (use.texture->target) looks += renderer.device.last_ticket; // anything may have been drawn there since
+            if (use.texture->target) looks = hash_combine(looks, use.texture->target->picture_version);
         });
-        scene->own_shadows = hash_combine(scene->own_shadows, looks);
+        scene->own_looks = hash_combine(scene->own_looks, looks);
+        if (material.has_holes) scene->own_shadows = hash_combine(scene->own_shadows, looks);
     }
 }
 

@@ -181,7 +181,7 @@ void target_destroy(Renderer* renderer, Target* target) {
     release_sized_parts(&renderer->device, target);
     if (target->survey) target_destroy(renderer, target->survey);
     views_release(renderer, &target->views);
-    commands_destroy(&renderer->device, &target->handover);
+    for (Commands& commands : target->handovers) commands_destroy(&renderer->device, &commands);
     if (target->texture) {
         target->texture->target = nullptr;
         texture_release(renderer, target->texture);

@@ -77,8 +77,9 @@ struct Target {
     bool has_picture;
     bool is_opaque;       // the picture is known to have no alpha below 255
     bool is_painted_over; // since its own last frame, by a canvas or a view
-    u32 drawn_planes;     // bits, for those that the last frame left
-    Target* survey;       // of the same size with one sample, for all but the PICTURE_PLANES; made on first need
+    u64 picture_version;
+    u32 drawn_planes; // bits, for those that the last frame left
+    Target* survey;   // of the same size with one sample, for all but the PICTURE_PLANES; made on first need
 
     GpuArena image_memory;
     Image picture;     // sRGB bytes with straight alpha, in VK_IMAGE_LAYOUT_GENERAL
@@ -105,7 +106,8 @@ struct Target {
     GpuBuffer planes[PLANE_COUNT]; // but for the colour
     Capture readback;
     TargetViews views;
-    Commands handover; // to a host
+    Commands handovers[FRAMES_IN_FLIGHT + 1]; // to a host, in turn
+    u64 handover_count;
     Swapchain window;
     GpuTexture* texture; // one reference to the texture that shows the picture, once it has been asked for
 };
@@ -144,6 +146,13 @@ struct TargetNeeds {
 
 // Forgets how much room for layers was asked for, which may be what made a frame fail.
 void target_drop_layers(Renderer* renderer, Target* target);
+
+// For a canvas, an effect or a view.
+inline void target_note_painting(Target* target) {
+    target->has_picture = target->is_painted_over = true;
+    target->drawn_planes |= 1u << PLANE_COLOR;
+    target->picture_version++;
+}
 
 inline bool target_is_converged(const Target& target) { return target.drawn_planes && views_are_converged(target); }
 u32 target_shadow_map_size(const Target& target);

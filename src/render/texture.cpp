@@ -67,8 +67,8 @@ GpuTexture* texture_from_pixels(Renderer* renderer, const TexturePixels& pixels,
 GpuTexture* texture_from_model(Load* model, u32 index, Error* error) {
     const Slice<Image> images = model->gpu_model.textures;
     if (index >= images.count) {
-        fail(error, ErrorCode::InvalidArgument, "%s: there is no texture %u: the model has %zu", model->path, index,
-             images.count);
+        fail(error, ErrorCode::InvalidArgument, "%s: there is no texture %u: the model has %zu",
+             model_label(model->path), index, images.count);
         return nullptr;
     }
     GpuTexture* texture = texture_create(TextureKind::Model, model->asset.model.textures[index].srgb, error);

@@ -84,7 +84,7 @@ TEST(Meshes, ComeOutAsTheirArraysSay) {
     Shot shot;
     shot.desc.show = "base-color";
     const Picture picture = draw_model(model, shot);
-    EXPECT_NEAR(picture.covered_pixels(), 24 * 32 + 32 * 32 / 2, 1);
+    EXPECT_NEAR(picture.covered_pixels(), 24 * 32 + 32 * 16, 1);
     EXPECT_TRUE(shows(picture, {0.2, 0.2, 0}, {1, 0.25, 0}));
     shot.desc.show = "normal";
     EXPECT_TRUE(holds(draw_model(model, shot), {0.2, 0.2, 0}, {127.5, 204, 229.5}));

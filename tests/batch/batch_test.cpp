@@ -229,6 +229,30 @@ TEST_F(Bulk, CamerasThatAreReadBackGiveTheSameFiles) {
     }
 }
 
+TEST_F(Bulk, SomeOfAFilesCamerasKeepItsSpaceAndServeStillModels) {
+    ASSERT_TRUE(
+        renders({"square.glb", "--frames=4", "--normalize", "-o", "all{frame}.png", "--save-cameras=all.json"}));
+    ASSERT_TRUE(holds(R"(
+        document = read('all.json')
+        assert np.isclose(document['normalization']['scale'], 1 / 1.75)
+        json.dump({**document, 'frames': document['frames'][:1]}, open('some.json', 'w')))"));
+    ASSERT_TRUE(renders({"square.glb", "box.glb", "--cameras=some.json", "-o", "{name}.png"}));
+    EXPECT_EQ(dir.read("square.png"), dir.read("all0.png"));
+    EXPECT_TRUE(holds("        assert picture('box.png')[..., 3].any()"));
+}
+
+TEST_F(Bulk, SparesATextureNamedLikeALateFrameAndListsThatAreNoReports) {
+    dir.write("late.glb", square_glb(R"("images": [{"uri": "1200.png"}])"));
+    dir.write("1200.png", "a texture");
+    EXPECT_TRUE(ends_with_status(render({"late.glb", "--fps=1201", "-o", "{frame}.png"}), 2, "1200.png would replace"));
+    for (const std::string labels : {R"({"index":0,"file":"a.glb","caption":"mine"})", "{\"index\":0}\n{\"ind"}) {
+        dir.write("labels.jsonl", labels);
+        EXPECT_TRUE(
+            ends_with_status(render({"square.glb", "-o", "a.png", "--report=labels.jsonl"}), 2, "not a report"));
+        EXPECT_EQ(dir.read("labels.jsonl"), labels);
+    }
+}
+
 TEST_F(Bulk, ReadsTheCamerasOfOtherToolsOrSaysWhyNot) {
     const std::string matrix = R"("transform_matrix": [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 2], [0, 0, 0, 1]])";
     dir.write("nerf.json", R"({"camera_angle_x": 1.5707963, "frames": [{"file_path": "./r_0", "rotation": 0.1, )" +

@@ -43,7 +43,7 @@ struct Pixels {
     Region extent() const {
         Region region = {{1e9, 1e9}, {}};
         for (u32 i = 0; i < colors.size(); i++) {
-            const Vec2 place = {f32(i % width), f32(i / width)};
+            const Vec2 place = {f32(i % width), floorf(f32(i) / f32(width))};
             if (colors[i] != BLACK) region = {min(region.low, place), max(region.high, place + Vec2{1, 1})};
         }
         return region;
@@ -185,7 +185,7 @@ f64 share_inside(u32 x, u32 y, f64 center, f64 reach, f64 radius) {
     u32 hits = 0;
     for (u32 i = 0; i < 256; i++) {
         const f64 across = max(fabs(x + (i % 16 + 0.5) / 16 - center) - reach + radius, 0.0);
-        const f64 down = max(fabs(y + (i / 16 + 0.5) / 16 - center) - reach + radius, 0.0);
+        const f64 down = max(fabs(y + ((i >> 4) + 0.5) / 16 - center) - reach + radius, 0.0);
         hits += across * across + down * down < radius * radius;
     }
     return hits / 256.0;
@@ -240,7 +240,7 @@ TEST_F(Painting, LinesCoverTheirLengthTimesTheirWidth) {
 TEST_F(Painting, AHundredThousandLinesAreOneDraw) {
     resize(1000, 100);
     for (u32 i = 0; i < 100000; i++) {
-        const vt_point start = {f32(i % 1000), f32(i / 1000) + 0.5f};
+        const vt_point start = {f32(i % 1000), floorf(f32(i) / 1000) + 0.5f};
         vt_canvas_line(context, canvas, start, {start.x + 1, start.y}, 1, i << 8 | 255);
     }
     EXPECT_EQ((*handle_find(context->canvases, canvas.id))->batches.count, 1u);

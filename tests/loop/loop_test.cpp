@@ -177,6 +177,7 @@ TEST_F(Loop, BackgroundWorkIsFinishedByTheNextCallback) {
         fill(state, 0xff);
         ASSERT_EQ(vt_capture_start(state.context, state.target, &capture, &error), VT_OK);
         ASSERT_EQ(vt_render_prepare(state.context, {}, state.target, nullptr, nullptr, &error), VT_OK);
+        EXPECT_EQ(vt_model_state(state.context, model), VT_STATE_READY) << "asking waits";
     };
     on['t'] = [&](vt_app*, State state) {
         bool is_ready = false;

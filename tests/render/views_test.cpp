@@ -1,7 +1,7 @@
 // Several views in one target.
 #include "support/drawing.h"
 
-#include <vitrine/canvas.h>
+#include <vitrine/material.h>
 
 namespace vt {
 namespace {
@@ -50,6 +50,47 @@ TEST(Views, EachIsThePictureThatItsCameraGivesAlone) {
     EXPECT_EQ(exhibit.stats().shadow_triangles_drawn, 0u);
     EXPECT_TRUE(holds_at(exhibit.draw(within(right, {52, 12, 40, 32})), right_alone, 52, 12));
     EXPECT_EQ(exhibit.stats().shadow_triangles_drawn, 0u);
+}
+
+TEST(Views, AnInsetAndARareViewKeepTheirOwnShadows) {
+    const Shot shot = Shot().perspective({2, 2, 3}, {0, 0.5, 0}).sun({1, 2, 1});
+    const vt_region whole = {0, 0, 96, 48}, inset = {4, 2, 88, 44}, first = {0, 0, 8, 8}, second = {20, 0, 8, 8};
+    Exhibit exhibit(yard());
+    for (u32 round = 0; round < 2; round++) {
+        for (const vt_region region : {whole, inset, first, whole, inset, whole, inset, second}) {
+            exhibit.draw(within(shot, region));
+            if (round == 1) {
+                EXPECT_EQ(exhibit.stats().shadow_triangles_drawn, 0u);
+            }
+        }
+    }
+}
+
+TEST(Views, AProgressivePictureFollowsTheTargetThatItShows) {
+    Sketch sketch;
+    sketch.add(card({}, 1), matte(grey(1)));
+    Exhibit exhibit(sketch);
+    vt_context* context = shared_context();
+    vt_error error;
+    vt_target feed;
+    vt_material screen;
+    vt_material_desc desc = VT_MATERIAL_DEFAULTS;
+    const vt_target_desc size = {sizeof size, 4, 4, 1};
+    desc.unlit = true;
+    check(vt_target_create(context, &size, &feed, &error), error);
+    check(vt_texture_from_target(context, feed, &desc.base_color_map.texture, &error), error);
+    check(vt_material_create(context, &desc, &screen, &error), error);
+    check(vt_instance_set_material(context, vt_scene_instance(context, exhibit.scene, 0), 0, screen, &error), error);
+    Shot shot;
+    shot.desc.quality = VT_QUALITY_PROGRESSIVE;
+    EXPECT_ANY_THROW(exhibit.draw(shot)) << "the feed has no picture yet";
+    for (const u32 blue : {0x40u, 0xc0u}) {
+        const vt_render_desc plain = {
+            .struct_size = sizeof plain, .background = VT_BACKGROUND_COLOR, .background_color = blue};
+        check(vt_render(context, {}, feed, &plain, &error), error);
+        EXPECT_TRUE(holds(exhibit.draw(shot), {}, {0, 0, f64(blue)}));
+    }
+    vt_target_release(context, feed);
 }
 
 TEST(Views, MustFitTheirTarget) {
