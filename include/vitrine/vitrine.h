@@ -168,6 +168,17 @@ typedef enum vt_cache_use {
     VT_CACHE_NONE = 2
 } vt_cache_use;
 
+/* What a model may ask for. One that asks for more fails to load, before the memory is taken. */
+typedef struct vt_limits {
+    uint32_t struct_size;
+    uint64_t nesting;       /* of arrays and objects within extras or an unknown extension; 4096 */
+    uint64_t items;         /* in all of the JSON's lists together: nodes, their children, accessors, ...; 2^24 */
+    uint64_t instances;     /* primitives as drawn, each once more for each of its morph targets; 2^24 */
+    uint64_t triangles;     /* as drawn, with lines and points; 2^34 */
+    uint64_t image_side;    /* a larger image is left out with a warning; 32768 */
+    uint64_t decoded_bytes; /* geometry, keys and textures with their mips; 16 GiB */
+} vt_limits;
+
 typedef struct vt_model_desc {
     uint32_t struct_size;
     const char* path; /* .gltf or .glb */
@@ -182,6 +193,7 @@ typedef struct vt_model_desc {
     /* Read files into memory instead of mapping them. That is slower, but safe for files that another program may be
      * saving: a mapped one that is cut short during the load raises SIGBUS. */
     bool copy_files;
+    const vt_limits* limits; /* copied; NULL for the defaults */
 } vt_model_desc;
 
 typedef enum vt_state { VT_STATE_FAILED = 0, VT_STATE_LOADING = 1, VT_STATE_READY = 2 } vt_state;

@@ -40,14 +40,17 @@ Load* start_studio(vt_context* context, Error* error) {
     return context->studio;
 }
 
-bool read_model_desc(const vt_model_desc* given, vt_model_desc* desc, Error* error) {
-    return read_struct(given, desc, error) &&
-           require(desc->path || desc->data, "a model needs a path or its bytes", error) &&
+bool read_model_desc(const vt_model_desc* given, vt_model_desc* desc, GltfOpenOptions* open, Error* error) {
+    vt_limits limits;
+    if (!read_struct(given, desc, error) || !read_struct(desc->limits, &limits, error)) return false;
+    *open = {
+        desc->root,
+        {static_cast<const u8*>(desc->data), desc->size},
+        desc->copy_files ? Mapping::Copy : Mapping::InPlace,
+        {limits.nesting, limits.items, limits.instances, limits.triangles, limits.image_side, limits.decoded_bytes}};
+    return require(desc->path || desc->data, "a model needs a path or its bytes", error) &&
            require(!desc->data == !desc->size, "a model in memory needs both its bytes and their number", error);
 }
-
-Mapping mapping_of(const vt_model_desc& desc) { return desc.copy_files ? Mapping::Copy : Mapping::InPlace; }
-Bytes contents_of(const vt_model_desc& desc) { return {static_cast<const u8*>(desc.data), desc.size}; }
 
 struct ListEntry {
     usize count;
@@ -141,7 +144,9 @@ using namespace vt;
 vt_result vt_model_load(vt_context* context, const vt_model_desc* given, vt_model* model, vt_error* out) {
     return guarded(context, out, [&](Error* error) {
         vt_model_desc desc;
-        if (!read_model_desc(given, &desc, error) || !require(model, "a model needs a place for its handle", error))
+        GltfOpenOptions open;
+        if (!read_model_desc(given, &desc, &open, error) ||
+            !require(model, "a model needs a place for its handle", error))
             return false;
         own_materials_collect(&context->renderer); // they may hold the last level's textures
         const LoadRequest request = {LoadKind::Model,
@@ -151,8 +156,9 @@ vt_result vt_model_load(vt_context* context, const vt_model_desc* given, vt_mode
                                      desc.cache != VT_CACHE_NONE,
                                      desc.cache == VT_CACHE_READ_WRITE,
                                      (desc.disabled & VT_OPTIMIZE_TRIANGLE_ORDER) != 0,
-                                     contents_of(desc),
-                                     mapping_of(desc)};
+                                     open.contents,
+                                     open.mapping,
+                                     open.limits};
         if (!start_load(context, &context->models, request, &model->id, error)) return false;
         // A program that has asked for no environment by now will most likely draw with the default one.
         if (context->worker.renderer && context->environments.slots.count == 0) start_studio(context, nullptr);
@@ -223,7 +229,9 @@ vt_result vt_model_animation_range(vt_context* context, vt_model model, int32_t 
 vt_result vt_list_model_files(const vt_model_desc* given, vt_path_function* visit, void* user, vt_error* out) {
     return guarded(out, [&](Error* error) {
         vt_model_desc desc;
-        if (!read_model_desc(given, &desc, error) || !require(visit, "listing files needs a function to call", error))
+        GltfOpenOptions open;
+        if (!read_model_desc(given, &desc, &open, error) ||
+            !require(visit, "listing files needs a function to call", error))
             return false;
         Gltf gltf = {};
         Array<Str> paths = {};
@@ -231,7 +239,7 @@ vt_result vt_list_model_files(const vt_model_desc* given, vt_path_function* visi
             array_free(&paths);
             gltf_close(&gltf);
         };
-        const bool opened = gltf_open(desc.path, {desc.root, contents_of(desc), mapping_of(desc)}, &gltf, error);
+        const bool opened = gltf_open(desc.path, open, &gltf, error);
         const bool listed = gltf_named_files(&gltf, &paths, error);
         for (const Str path : paths) visit(path.data, user);
         return (opened && listed) || error_prefix(error, "%s: ", model_label(desc.path));
@@ -241,12 +249,13 @@ vt_result vt_list_model_files(const vt_model_desc* given, vt_path_function* visi
 vt_result vt_estimate_model_memory(const vt_model_desc* given, uint64_t* bytes, vt_error* out) {
     return guarded(out, [&](Error* error) {
         vt_model_desc desc;
-        if (!read_model_desc(given, &desc, error) || !require(bytes, "an estimate needs a place for the result", error))
+        GltfOpenOptions open;
+        if (!read_model_desc(given, &desc, &open, error) ||
+            !require(bytes, "an estimate needs a place for the result", error))
             return false;
         Gltf gltf = {};
         defer { gltf_close(&gltf); };
-        if (!gltf_open(desc.path, {desc.root, contents_of(desc), mapping_of(desc)}, &gltf, error))
-            return error_prefix(error, "%s: ", model_label(desc.path));
+        if (!gltf_open(desc.path, open, &gltf, error)) return error_prefix(error, "%s: ", model_label(desc.path));
         *bytes = u64(min(estimate_memory(&gltf), 0x1p60));
         return true;
     });

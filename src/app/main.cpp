@@ -4,6 +4,7 @@
 #include "app/session.h"
 #include "os/file.h"
 #include "os/interrupt.h"
+#include "os/lost_pages.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -67,6 +68,7 @@ int main(int argc, char** argv) {
     // A closed pipe or a limit on file size is an error to report, not a reason to die with work half done.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    vt::lost_pages_catch();
     const vt::Status status = vt::run({argv + 1, vt::usize(vt::max(argc - 1, 0))});
     const vt::Status flushed = vt::finish_standard_output();
     if (status >= vt::Status::Interrupted) vt::interrupt_die(int(status) - 128);

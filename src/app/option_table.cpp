@@ -150,6 +150,27 @@ static bool parse_memory(Str text, u64* bytes) {
     return !rest.count || str_equal_ignore_case(rest, "b") || str_equal_ignore_case(rest, "ib");
 }
 
+static bool parse_limit(Str name, Str text, vt_limits* limits) {
+    if (name == "decoded") return parse_memory(text, &limits->decoded_bytes);
+    u64* count = name == "nesting"      ? &limits->nesting
+                 : name == "items"      ? &limits->items
+                 : name == "instances"  ? &limits->instances
+                 : name == "triangles"  ? &limits->triangles
+                 : name == "image-side" ? &limits->image_side
+                                        : nullptr;
+    return count && str_parse_u64(text, count) && *count > 0;
+}
+
+static bool parse_limits(Str text, vt_limits* limits) {
+    limits->struct_size = sizeof *limits;
+    do {
+        Str value = str_split(&text, ',');
+        const Str name = str_split(&value, '=');
+        if (value.count == 0 || !parse_limit(name, value, limits)) return false;
+    } while (text.count);
+    return true;
+}
+
 // In the order of their vt_optimization bits.
 #define OPTIMIZATIONS                                                                                                  \
     "frustum-culling, cluster-culling, occlusion-culling, light-culling, shadow-reuse, partial-uploads, "              \
@@ -295,6 +316,10 @@ constexpr OptionSpec MODEL_OPTIONS[] = {
     {"strict", nullptr, LOADING, set_flag<&Options::strict>, "Fail on warnings"},
     {"root", "DIR", LOADING, store<&Options::root, parse_text>, "Read no file of a model outside this folder",
      "a folder"},
+    {"limit", "NAME=VALUE,...", LOADING, store<&Options::limits, parse_limits>,
+     "Refuse a model past these: nesting, items, instances, triangles, image-side, decoded",
+     "a count above 0 for nesting, items, instances, triangles or image-side, or a size for decoded, as in "
+     "items=100000,decoded=2G"},
 };
 
 constexpr OptionSpec PICTURE_OPTIONS[] = {

@@ -136,9 +136,14 @@ struct Options {
     Maybe<bool> cache;
     bool strict;
     const char* root;
+    vt_limits limits;
     const char* trace_path;
     vt_trace* trace; // not parsed: main makes it when there is a path
 };
+
+inline const vt_limits* options_limits(const Options& options) {
+    return options.limits.struct_size ? &options.limits : nullptr;
+}
 
 inline bool options_ask_sequence(const Options& options) {
     return options.frames.given || options.fps.given || options.turntable;

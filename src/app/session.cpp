@@ -84,6 +84,7 @@ bool session_load(const Session& session, const char* path, vt_cache_use cache, 
     const Options& options = *session.options;
     vt_model_desc desc = {sizeof desc, path, options.root, cache, options.strict, options.disabled};
     desc.copy_files = options.command == Command::View;
+    desc.limits = options_limits(options);
     return api_call(error, vt_model_load, session.context, &desc, model);
 }
 

@@ -2,7 +2,6 @@
 
 #include "base/pages.h"
 
-#include <inttypes.h>
 #include <sys/mman.h>
 
 namespace vt {
@@ -65,8 +64,12 @@ bool blob_has_room(const BlobWriter& blob, u64 count, usize item_size, Error* er
     u64 size = 0;
     return (checked_mul(count, item_size, &size) &&
             range_fits(align_up(blob.size, TABLE_ALIGNMENT), size, blob.limit)) ||
-           fail(error, ErrorCode::Unsupported, "the decoded model would be larger than the limit of %" PRIu64 " MiB",
-                blob.limit / MIB);
+           blob_refuse(blob, error);
+}
+
+bool blob_refuse(const BlobWriter& blob, Error* error) {
+    return fail(error, ErrorCode::Unsupported, "the model would be larger than %.10g MiB, the limit on decoded size",
+                f64(blob.limit) / MIB);
 }
 
 u8* blob_add(BlobWriter* blob, u64 count, usize item_size, Error* error) {

@@ -20,6 +20,8 @@ struct BlobWriter {
 [[nodiscard]] bool blob_begin(BlobWriter* blob, u64 limit, Error* error);
 // Whether a table of this size would keep within the limit.
 [[nodiscard]] bool blob_has_room(const BlobWriter& blob, u64 count, usize item_size, Error* error);
+// Says that the limit is passed, and returns false.
+bool blob_refuse(const BlobWriter& blob, Error* error);
 // Zeroed, or null. One thread at a time.
 [[nodiscard]] u8* blob_add(BlobWriter* blob, u64 count, usize item_size, Error* error);
 // Zeroes a part again, without making its untouched pages take memory.

@@ -72,16 +72,18 @@ bool run_step(Cook* cook, const char* name, bool (*step)(Cook*), f64 share) {
     return step(cook);
 }
 
-// The images take longest, so they start as soon as it is known which are needed, and all else is cooked meanwhile.
+// The images take longest, so they start as soon as it is known which are needed and that they fit, and all else is
+// cooked meanwhile.
 bool cook_steps(Cook* cook, Sources* sources) {
     if (!array_push(&cook->text, 0)) return fail_memory(cook->error); // the empty text
     for (const Str warning : cook->gltf->warnings) message_add(cook, &cook->warnings, warning);
     for (const Str note : cook->gltf->notes) message_add(cook, &cook->notes, note);
-    if (!require_codecs(cook) || !blob_begin(&cook->blob, cook->options.max_cooked_size, cook->error) ||
-        !cook_channel_targets(cook) || !cook_materials(cook) || !cook_images_open(cook))
+    if (!require_codecs(cook) || !blob_begin(&cook->blob, cook->options.limits.decoded_bytes, cook->error) ||
+        !cook_admit(cook) || !cook_channel_targets(cook) || !cook_materials(cook) || !cook_images_open(cook))
         return false;
     if (sources) sources_record(sources, cook->gltf, cook->options.pool);
-    if (!cook_images_start(cook)) return false;
+    if (!cook_images_place(cook)) return false;
+    if (is_compressed(*cook->gltf)) cook_images_start(cook);
     const bool cooked = run_step(cook, "decompress", cook_decompress, is_compressed(*cook->gltf) ? 0.5 : 0) &&
                         run_step(cook, "cook meshes", cook_meshes, 0) &&
                         run_step(cook, "cook scenes", cook_scenes, 0.5) &&

@@ -45,6 +45,9 @@ struct Cook {
     u64 progress_left;         // of the steps to come; the images have their own
     u64 step_progress;         // of the present one, until it is counted
 
+    f64 charged;       // bytes, towards the limit on decoded size
+    f64 charged_later; // those of them that join the blob after the geometry
+
     // What steps leave for later ones.
     Array<ChannelPlan> channels;
     u64* animated_factors; // for each material, a bit for each of its floats that a channel starts at
@@ -75,6 +78,19 @@ template <typename T>
 }
 // Fails when a table would be too long for the 32-bit indices that refer to it.
 [[nodiscard]] bool cook_count_fits(Cook* cook, u64 count, const char* what);
+
+// Adds to the decoded size, before the work that will take it, and fails past the limit. In floating point, since a
+// file may claim any count.
+[[nodiscard]] bool cook_charge(Cook* cook, f64 bytes);
+
+// Decoders read some bytes twice and trust the second look, and a mapped file can change between the two.
+[[nodiscard]] inline bool bytes_steady(Arena* arena, Bytes* bytes, Error* error) {
+    bytes->data = arena_copy(arena, bytes->data, bytes->count);
+    return bytes->data || fail_memory(error);
+}
+
+// Equal for primitives that name the same Draco data in the same way. Null when memory runs out.
+Str draco_key(Arena* arena, const GltfPrimitive& primitive);
 
 Text cook_text(Cook* cook, Str text);
 void cook_warn(Cook* cook, const char* format, ...) VT_PRINTF(2, 3);
@@ -121,15 +137,18 @@ inline Quat rotation_mend(Quat rotation) {
 }
 
 // The steps, in order.
+[[nodiscard]] bool cook_admit(Cook* cook);
 [[nodiscard]] bool cook_channel_targets(Cook* cook);
 [[nodiscard]] bool cook_materials(Cook* cook);
 [[nodiscard]] bool cook_images_open(Cook* cook);
-[[nodiscard]] bool cook_images_start(Cook* cook);
+[[nodiscard]] bool cook_images_place(Cook* cook);
+// Only the first call counts. cook_meshes makes one as soon as it knows that the geometry fits.
+void cook_images_start(Cook* cook);
 [[nodiscard]] bool cook_decompress(Cook* cook);
 [[nodiscard]] bool cook_meshes(Cook* cook);
 [[nodiscard]] bool cook_scenes(Cook* cook);
 [[nodiscard]] bool cook_animations(Cook* cook);
-// Waits for what cook_images_start began, and must follow it whatever else has failed.
+// Waits for what cook_images_start began, and must follow cook_images_place whatever else has failed.
 void cook_images_wait(Cook* cook);
 [[nodiscard]] bool cook_images_finish(Cook* cook);
 

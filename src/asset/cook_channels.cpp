@@ -172,7 +172,31 @@ bool plan_add(Resolver* resolver, const Target& target, ChannelPlan plan) {
         plan.channel.target = node;
         if (!array_push(&cook->channels, plan)) return false;
     }
-    return cook->channels.count <= cook->options.max_cooked_size / sizeof(ChannelPlan);
+    return true;
+}
+
+// A pointer to a mesh becomes a channel for each of its nodes, so their number is charged before any is made.
+bool mesh_pointers_charge(Cook* cook) {
+    const Gltf& gltf = *cook->gltf;
+    u32* users = nullptr;
+    for (usize i = 0; i < gltf.animations.count; i++) {
+        for (const GltfChannel& channel : gltf.animations[i].channels) {
+            Str path = channel.pointer;
+            u32 mesh = 0;
+            if (channel.path != GltfPath::Pointer || !take_element(&path, "/meshes", gltf.meshes.count, &mesh))
+                continue;
+            if (!users) {
+                users = arena_push<u32>(&cook->arena, gltf.meshes.count);
+                if (!users) return fail_memory(cook->error);
+                for (const GltfNode& node : gltf.nodes)
+                    if (node.mesh != NONE) users[node.mesh]++;
+            }
+            cook->charged_later += f64(sizeof(Channel)) * users[mesh];
+            if (!cook_charge(cook, f64(sizeof(ChannelPlan) + sizeof(Channel)) * users[mesh]))
+                return error_prefix(cook->error, "/animations/%zu/channels: ", i);
+        }
+    }
+    return true;
 }
 
 bool channel_resolve(Resolver* resolver, u32 animation, usize index) {
@@ -226,6 +250,7 @@ bool cook_channel_targets(Cook* cook) {
     };
     cook->animated_factors = arena_push<u64>(&cook->arena, gltf.materials.count);
     if (!cook->animated_factors) return fail_memory(cook->error);
+    if (!mesh_pointers_charge(cook)) return false;
     for (u32 animation = 0; animation < gltf.animations.count; animation++)
         for (usize channel = 0; channel < gltf.animations[animation].channels.count; channel++)
             if (!channel_resolve(&resolver, animation, channel)) return fail_memory(cook->error);

@@ -36,36 +36,21 @@ bool meshopt_views_decode(Cook* cook) {
     const Slice<GltfView> views = cook->gltf->views;
     Array<Slice<u8>> outputs = {};
     defer { array_free(&outputs); };
-    u64 total = 0;
     for (usize i = 0; i < views.count; i++) {
         if (!views[i].meshopt) continue;
         if (!meshopt_check(meshopt_view(*views[i].meshopt), cook->error))
             return error_prefix(cook->error, "/bufferViews/%zu: ", i);
-        total += views[i].length;
-        if (total > cook->options.max_cooked_size)
-            return fail(cook->error, ErrorCode::Unsupported,
-                        "/bufferViews/%zu: the decoded views would be larger than the limit", i);
         u8* output = arena_push_bytes_uninit(&cook->arena, views[i].length, 16);
         if (!output || !array_resize(&outputs, views.count)) return fail_memory(cook->error);
         views[i].bytes = outputs[i] = {output, views[i].length};
     }
     return cook_each(cook, outputs.count, 1, [&](usize i, Error* error) {
-        return !views[i].meshopt || meshopt_decode(meshopt_view(*views[i].meshopt), outputs[i], error) ||
+        if (!views[i].meshopt) return true;
+        Scratch scratch;
+        MeshoptView view = meshopt_view(*views[i].meshopt);
+        return (bytes_steady(scratch, &view.source, error) && meshopt_decode(view, outputs[i], error)) ||
                error_prefix(error, "/bufferViews/%zu: ", i);
     });
-}
-
-// The view, and each attribute's id with the accessor that gives its form.
-Str draco_key(Arena* arena, const GltfPrimitive& primitive) {
-    const Slice<u32> key = arena_push_slice<u32>(arena, 1 + 2 * primitive.draco->attributes.count);
-    if (!key.data) return {nullptr, 0};
-    usize at = 0;
-    key[at++] = primitive.draco->view;
-    for (const GltfAttribute& attribute : primitive.draco->attributes) {
-        key[at++] = attribute.accessor;
-        key[at++] = gltf_attribute(primitive.attributes, attribute.semantic, attribute.set);
-    }
-    return str_from_bytes(slice_bytes(key));
 }
 
 bool draco_accessors_add(Gltf* gltf, const GltfPrimitive& primitive) {
@@ -103,12 +88,17 @@ bool draco_tasks_find(Cook* cook, Array<DracoTask>* tasks, Array<DracoUse>* uses
     return true;
 }
 
-bool draco_task_run(const Gltf& gltf, DracoTask* task, Arena* arena, Error* error) {
+bool draco_task_run(const Cook* cook, DracoTask* task, Arena* arena, Error* error) {
     constexpr u32 COMPONENT_TYPES[] = {5120, 5121, 5122, 5123, 5125, 5126};
     const GltfDraco& source = *task->primitive->draco;
     DracoMesh mesh = {};
     defer { draco_free(&mesh); };
-    if (!draco_decode(gltf.views[source.view].bytes, &mesh, error)) return false;
+    const Gltf& gltf = *cook->gltf;
+    Scratch scratch;
+    Bytes stream = gltf.views[source.view].bytes;
+    if (!bytes_steady(scratch, &stream, error) ||
+        !draco_decode(stream, &mesh, error, cook->options.limits.decoded_bytes))
+        return false;
     task->vertex_count = mesh.vertex_count;
     task->indexed = mesh.index_count > 0;
     GltfAccessor* accessor = &gltf.accessors[task->first_accessor];
@@ -154,7 +144,7 @@ bool draco_primitives_decode(Cook* cook) {
     cook->decoded = arena_push_slice<Arena>(&cook->arena, tasks.count);
     if (!cook->decoded.data) return fail_memory(cook->error);
     const bool decoded = cook_each(cook, tasks.count, 1, [&](usize i, Error* error) {
-        return draco_task_run(*cook->gltf, &tasks[i], &cook->decoded[i], error) ||
+        return draco_task_run(cook, &tasks[i], &cook->decoded[i], error) ||
                error_prefix(error, "/meshes/%u/primitives/%u/extensions/KHR_draco_mesh_compression: ", tasks[i].mesh,
                             tasks[i].primitive_index);
     });
@@ -164,6 +154,19 @@ bool draco_primitives_decode(Cook* cook) {
 }
 
 } // namespace
+
+// The view, and each attribute's id with the accessor that gives its form.
+Str draco_key(Arena* arena, const GltfPrimitive& primitive) {
+    const Slice<u32> key = arena_push_slice<u32>(arena, 1 + 2 * primitive.draco->attributes.count);
+    if (!key.data) return {nullptr, 0};
+    usize at = 0;
+    key[at++] = primitive.draco->view;
+    for (const GltfAttribute& attribute : primitive.draco->attributes) {
+        key[at++] = attribute.accessor;
+        key[at++] = gltf_attribute(primitive.attributes, attribute.semantic, attribute.set);
+    }
+    return str_from_bytes(slice_bytes(key));
+}
 
 // Without the library, a file that does not require Draco has plain data as well.
 bool cook_decompress(Cook* cook) {

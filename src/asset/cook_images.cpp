@@ -21,8 +21,9 @@ struct ImageTask {
 };
 
 struct ImageWork {
-    ImageTask** by_image;    // null for an image that no material uses
-    Slice<ImageTask*> tasks; // in the document's order
+    ImageTask** by_image;      // null for an image that no material uses
+    Slice<ImageTask*> tasks;   // in the document's order
+    Slice<ImageTask*> waiting; // to be started, the longest first
     Slice<Texture> textures;
     Slice<u8> pixels;
     JobCounter pending;
@@ -87,12 +88,12 @@ bool tasks_create(Cook* cook, ImageWork* work) {
 }
 
 bool task_probe(ImageTask* task) {
-    const u32 limit = task->cook->options.max_image_side;
+    const u32 limit = u32(task->cook->options.limits.image_side);
     const ImageInfo& info = task->info;
     if (image_probe(task->file, &task->info, &task->error)) {
         if (max(info.width, info.height) <= limit) return true;
-        fail(&task->error, ErrorCode::Unsupported, "the image is %ux%u, and the limit is %u on a side", info.width,
-             info.height, limit);
+        fail(&task->error, ErrorCode::Unsupported, "the image is %ux%u, and %u is the limit on an image's side",
+             info.width, info.height, limit);
     }
     return error_prefix(&task->error, "/images/%u: ", task->index);
 }
@@ -101,6 +102,14 @@ bool requires_basisu(const Gltf& gltf) {
     for (const Str name : gltf.extensions_required)
         if (name == "KHR_texture_basisu") return true;
     return false;
+}
+
+// The bytes decide what an image is, whatever the file calls it.
+void mime_type_check(Cook* cook, const ImageTask& task) {
+    const Str given = cook->gltf->images[task.index].mime_type;
+    const char* kind = image_kind_name(task.info.kind);
+    if (given.count && !(str_starts_with(given, "image/") && str_equal_ignore_case(str_sub(given, 6), kind)))
+        cook_warn(cook, "/images/%u/mimeType: does not match the image, which is a %s", task.index, kind);
 }
 
 // Numbers the textures and finds their places. One that has failed already gets a single texel.
@@ -112,9 +121,14 @@ bool textures_place(Cook* cook, ImageWork* work) {
     const Slice<u32> images = cook_table(cook, &cook->model.texture_images, count);
     if (!work->textures.data || !images.data) return false;
     u64 size = 0;
+    const bool needs_basisu = requires_basisu(*cook->gltf);
+    // Any number of images may name the same bytes, and each reads them.
+    for (const ImageTask* task : work->tasks)
+        if (!cook_charge(cook, f64(task->file.count))) return error_prefix(cook->error, "/images/%u: ", task->index);
     for (ImageTask* task : work->tasks) {
         task->failed = task->failed || !task_probe(task);
-        if (task->failed && is_foreign_ktx2(task->file) && requires_basisu(*cook->gltf))
+        if (!task->failed) mime_type_check(cook, *task);
+        if (task->failed && needs_basisu && is_foreign_ktx2(task->file))
             return fail(cook->error, ErrorCode::Unsupported, "%s; the file requires KHR_texture_basisu",
                         task->error.message);
         const u32 width = task->failed ? 1 : task->info.width, height = task->failed ? 1 : task->info.height;
@@ -123,6 +137,8 @@ bool textures_place(Cook* cook, ImageWork* work) {
             work->textures[task->textures[srgb]] = {width, height, mip_level_count(width, height), srgb, size};
             images[task->textures[srgb]] = task->index;
             size += mip_chain_size(width, height);
+            if (!cook_charge(cook, f64(mip_chain_size(width, height))))
+                return error_prefix(cook->error, "/images/%u: ", task->index);
         }
     }
     work->pixels = cook_table(cook, &cook->model.pixels, size);
@@ -140,7 +156,10 @@ void task_run(ImageTask* task) {
         return cook->images->pixels.data + cook->images->textures[task->textures[srgb]].offset;
     };
     u8* decoded = chain(!task->wanted[0]);
-    if (!image_decode(task->file, {decoded, mip_chain_size(info.width, info.height)}, options.pool, &task->error)) {
+    Scratch scratch;
+    Bytes file = task->file;
+    if (!bytes_steady(scratch, &file, &task->error) ||
+        !image_decode(file, {decoded, mip_chain_size(info.width, info.height)}, options.pool, &task->error)) {
         error_prefix(&task->error, "/images/%u: ", task->index);
         task->failed = true;
         return;
@@ -208,7 +227,7 @@ bool cook_images_open(Cook* cook) {
     return opened;
 }
 
-bool cook_images_start(Cook* cook) {
+bool cook_images_place(Cook* cook) {
     ImageWork* work = cook->images;
     if (!textures_place(cook, work)) return false;
     each_binding(cook, [&](Material& material, u32 slot, u32& bound) {
@@ -218,9 +237,14 @@ bool cook_images_start(Cook* cook) {
     if (!order.data) return fail_memory(cook->error);
     sort(order.data, order.count, [](const ImageTask* a, const ImageTask* b) { return task_cost(a) > task_cost(b); });
     progress_share(cook, order);
-    for (ImageTask* task : order)
-        if (!task->failed) pool_submit(cook->options.pool, Priority::Normal, task_run, task, &work->pending);
+    work->waiting = order;
     return true;
+}
+
+void cook_images_start(Cook* cook) {
+    ImageWork* work = cook->images;
+    for (ImageTask* task : std::exchange(work->waiting, {}))
+        if (!task->failed) pool_submit(cook->options.pool, Priority::Normal, task_run, task, &work->pending);
 }
 
 void cook_images_wait(Cook* cook) { pool_wait(cook->options.pool, &cook->images->pending, Priority::Normal); }

@@ -65,8 +65,12 @@ u32 streams_plan(Planner* planner, Stream stream, Slice<const u32> accessors) {
 
     // Known before any work is done, so that a few bytes that claim billions of vertices are refused at once.
     planner->planned_words += u64(stream.count) * stream.width * accessors.count;
-    planner->failed = !cook_count_fits(planner->cook, planner->planned_words, "words of geometry") ||
-                      !blob_has_room(planner->cook->blob, planner->planned_words, sizeof(u32), planner->cook->error);
+    Cook* cook = planner->cook;
+    planner->failed = !blob_has_room(cook->blob, planner->planned_words + u64(cook->charged_later) / sizeof(u32),
+                                     sizeof(u32), cook->error) ||
+                      !cook_count_fits(cook, planner->planned_words, "words of geometry");
+    if (planner->failed)
+        error_prefix(cook->error, "/meshes/%u/primitives/%u: ", planner->place.mesh, planner->place.primitive);
     stream.tangent_set = planner->tangent_set;
     stream.findings.bounds = AABB_EMPTY;
     for (const u32 accessor : accessors) {
@@ -408,6 +412,7 @@ bool cook_meshes(Cook* cook) {
         map_free(&planner.known);
     };
     if (!tables_add(&planner) || !meshes_plan(&planner) || !target_names_copy(cook, planner.meshes)) return false;
+    cook_images_start(cook);
     cook_begin_step(cook, geometry.tangent_sets.count ? 0.4 : 0);
     if (!tangent_sets_generate(cook, &geometry) || !streams_place(cook, &geometry) ||
         !clusters_place(cook, &geometry, planner.primitives))

@@ -17,7 +17,7 @@ bool key_make(const LoadOptions& options, Arena* arena, u64* key, Str* real_root
     Str real_folder;
     if (!folder || !path_real(arena, folder, &real_folder, nullptr)) return false;
     if (options.root && !path_real(arena, options.root, real_root, nullptr)) return false;
-    *key = hash_combine(hash_combine(options.max_cooked_size, options.max_image_side), options.keep_triangle_order);
+    *key = hash_bytes(bytes_of(options.limits), options.keep_triangle_order);
     *key = hash_str(*real_root, hash_str(path_basename(options.path), hash_str(real_folder, *key)));
     return true;
 }
@@ -36,16 +36,21 @@ bool load_warm(const LoadOptions& options, Str real_root, Asset* asset) {
     return asset->from_cache;
 }
 
-// What was cooked from a file while it was being rewritten may be half the old and half the new.
-bool files_held_still(Gltf* gltf, Error* error) {
-    Slice<const GltfFile> files;
-    if (!gltf_consulted_files(gltf, &files, error)) return false;
-    for (const GltfFile& file : files) {
-        FileStamp now;
-        if (file.exists && file_stamp(file.path.data, &now, nullptr) && now.inode == file.stamp.inode &&
-            (now.size != file.stamp.size || now.modified_ns != file.stamp.modified_ns))
-            return fail(error, ErrorCode::Io, "%s changed while it was being read", file.path.data);
-    }
+bool parse_and_cook(const LoadOptions& options, Sources* sources, Gltf* gltf, Asset* asset, Error* error) {
+    const u64 parse_start = clock_now_ns();
+    if (!gltf_open(options.path, {options.root, options.contents, options.mapping, options.limits}, gltf, error))
+        return false;
+    asset->times.parse_ms = clock_ms_since(parse_start);
+    trace_add(pool_trace(options.pool), "parse", {}, parse_start, clock_now_ns());
+    if (options.strict && gltf->warnings.count) return fail(error, ErrorCode::Format, "%s", gltf->warnings[0].data);
+
+    progress_reach(options.progress, PROGRESS_PARSED);
+    const u64 cook_start = clock_now_ns();
+    if (!cook_model(gltf, options, sources, &asset->pages, error)) return false;
+    asset->times.cook_ms = clock_ms_since(cook_start);
+    asset->blob = asset->pages;
+    const bool viewed = blob_view(asset->blob, &asset->model);
+    VT_ASSERT(viewed);
     return true;
 }
 
@@ -57,21 +62,8 @@ bool load_cold(const LoadOptions& options, bool to_be_stored, Asset* asset, Erro
         asset->label = sources.label;
     };
     if (to_be_stored) sources_begin(&sources, options.path, options.pool);
-
-    const u64 parse_start = clock_now_ns();
-    if (!gltf_open(options.path, {options.root, options.contents, options.mapping}, &gltf, error)) return false;
-    asset->times.parse_ms = clock_ms_since(parse_start);
-    trace_add(pool_trace(options.pool), "parse", {}, parse_start, clock_now_ns());
-    if (options.strict && gltf.warnings.count) return fail(error, ErrorCode::Format, "%s", gltf.warnings[0].data);
-
-    progress_reach(options.progress, PROGRESS_PARSED);
-    const u64 cook_start = clock_now_ns();
-    if (!cook_model(&gltf, options, to_be_stored ? &sources : nullptr, &asset->pages, error)) return false;
-    asset->times.cook_ms = clock_ms_since(cook_start);
-    asset->blob = asset->pages;
-    const bool viewed = blob_view(asset->blob, &asset->model);
-    VT_ASSERT(viewed);
-    return files_held_still(&gltf, error);
+    const bool cooked = parse_and_cook(options, to_be_stored ? &sources : nullptr, &gltf, asset, error);
+    return gltf_files_held_still(gltf, error) && cooked;
 }
 
 bool load(const LoadOptions& options, Asset* asset, Error* error) {
@@ -93,8 +85,7 @@ bool asset_load(const LoadOptions& options, Asset* asset, Error* error) {
     if (!options.path && !options.contents.data) return fail(error, ErrorCode::InvalidArgument, "no path was given");
     const u64 start = clock_now_ns();
     LoadOptions filled = options;
-    if (!filled.max_cooked_size) filled.max_cooked_size = DEFAULT_MAX_COOKED_SIZE;
-    if (!filled.max_image_side) filled.max_image_side = DEFAULT_MAX_IMAGE_SIDE;
+    filled.limits = limits_filled(options.limits);
     if (!load(filled, asset, error)) {
         asset_free(asset);
         return error_prefix(error, "%s: ", model_label(options.path));

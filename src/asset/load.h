@@ -5,14 +5,12 @@
 #include "asset/model.h"
 #include "asset/progress.h"
 #include "base/error.h"
+#include "formats/limits.h"
 #include "jobs/pool.h"
 
 #include <atomic>
 
 namespace vt {
-
-constexpr u64 DEFAULT_MAX_COOKED_SIZE = 16 * GIB;
-constexpr u32 DEFAULT_MAX_IMAGE_SIDE = 16384;
 
 // Hears of each texture of a cold load as soon as its texels are final, from a job, while others are still being
 // cooked. Of the model it may read only that texture's entry and texels, and the sizes of their two tables.
@@ -28,8 +26,7 @@ struct LoadOptions {
     const Cache* cache; // read only; asset_store writes
     Pool* pool;
     const std::atomic<bool>* cancel; // when it turns true the load soon fails with ErrorCode::Cancelled
-    u64 max_cooked_size;             // in bytes; a model that needs more is refused
-    u32 max_image_side;              // a larger image gets a warning and a stand-in
+    Limits limits;
     CookListener* listener;
     bool keep_triangle_order; // the file's, even where another would draw faster
     Progress* progress;       // is taken as far as PROGRESS_COOKED

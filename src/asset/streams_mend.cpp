@@ -20,6 +20,8 @@ bool directions_mend(Cook* cook, const Geometry& geometry, u32 PrimitiveStreams:
     Scratch scratch;
     Sum** sums = arena_push<Sum*>(scratch, geometry.streams.count);
     if (!sums) return fail_memory(cook->error);
+    // Any number of primitives may share their streams, and those past this many indices have no say.
+    u64 allowance = 4 * MIB + 4 * geometry.word_count;
     for (usize i = 0; i < geometry.primitives.count; i++) {
         const u32 stream = geometry.primitives[i].*member;
         if (stream == NONE || geometry.streams[stream].findings.mended == 0 || geometry.streams[stream].generated)
@@ -27,6 +29,8 @@ bool directions_mend(Cook* cook, const Geometry& geometry, u32 PrimitiveStreams:
         if (!sums[stream]) sums[stream] = arena_push<Sum>(scratch, geometry.streams[stream].count);
         if (!sums[stream]) return fail_memory(cook->error);
         if (!cook_proceed(cook)) return false;
+        if (cook->model.primitives[i].index_count > allowance) continue;
+        allowance -= cook->model.primitives[i].index_count;
         add(i, sums[stream]);
     }
     for (usize i = 0; i < geometry.primitives.count; i++) {
@@ -70,6 +74,18 @@ bool tangents_mend(Cook* cook, const Geometry& geometry) {
     return directions_mend<Vec4>(cook, geometry, &PrimitiveStreams::tangents, add, pack);
 }
 
+// Bounds are always measured. Those of the file may have been rounded as text, or taken before lossy compression.
+bool bounds_are_wrong(const Gltf& gltf, const Stream& stream) {
+    if (stream.kind != StreamKind::Positions || stream.place.target != NONE || stream.findings.mended) return false;
+    const GltfAccessor& accessor = gltf.accessors[stream.accessor];
+    if (!accessor.has_bounds || accessor.normalized) return false;
+    const Aabb found = stream.findings.bounds;
+    const auto largest = [](Vec3 a, Vec3 b) { return max(max_component(vec_abs(a)), max_component(vec_abs(b))); };
+    const f32 tolerance = 0.01f * max_component(found.max - found.min) + 1e-5f * largest(found.min, found.max) + 1e-6f;
+    return largest(found.min - load_unaligned<Vec3>(accessor.min), found.max - load_unaligned<Vec3>(accessor.max)) >
+           tolerance;
+}
+
 const char* mending_done(StreamKind kind) {
     switch (kind) {
     case StreamKind::Normals:
@@ -96,6 +112,9 @@ void normal_sums_add(const Vec3* positions, Slice<const u32> triangles, Vec3* su
 bool streams_mend(Cook* cook, const Geometry& geometry) {
     bool any = false;
     for (const Stream& stream : geometry.streams) {
+        if (bounds_are_wrong(*cook->gltf, stream))
+            cook_warn(cook, "%s: the min and max of accessor %u are not those of its values", stream_path(stream).text,
+                      stream.accessor);
         if (stream.findings.mended == 0) continue;
         cook_warn(cook, "%s: %s (%" PRIu64 " of them)", stream_path(stream).text, mending_done(stream.kind),
                   stream.findings.mended);

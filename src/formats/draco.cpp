@@ -2,7 +2,11 @@
 #include "formats/draco.h"
 
 #if VT_HAS_DRACO
-#include <draco/compression/decode.h>
+#include <draco/compression/mesh/mesh_edgebreaker_decoder.h>
+#include <draco/compression/mesh/mesh_sequential_decoder.h>
+#include <draco/compression/point_cloud/point_cloud_kd_tree_decoder.h>
+#include <draco/compression/point_cloud/point_cloud_sequential_decoder.h>
+#include <draco/core/varint_decoding.h>
 
 #include <exception>
 #include <limits>
@@ -29,19 +33,116 @@ static bool fail_with(const draco::Status& status, Error* error) {
                 int(length - (length && message[length - 1] == '.')), message);
 }
 
-static bool decode_geometry(Bytes source, DracoGeometry* geometry, Error* error) {
+namespace {
+
+// The library allocates for the counts that a stream claims before it reads what they count.
+struct Gate {
+    usize stream_size;
+    u64 max_bytes;
+    bool only_probes;
+    DracoClaim claim;
+    bool is_claimed;
+    Error refusal;
+};
+
+// Entropy coding has no least size for an element, but real streams are thousands of times above this one.
+constexpr f64 WORK_ANYWAY = 32 * MIB, WORK_PER_STREAM_BYTE = 256 * KIB;
+// Roughly what the library holds at its peak.
+constexpr f64 VERTEX_BYTES = 16, TRIANGLE_BYTES = 48, SEAM_BYTES_PER_TRIANGLE = 24, COMPONENT_BYTES = 8;
+
+bool gate_admits(Gate* gate, f64 bytes) {
+    const DracoClaim claim = gate->claim;
+    if (bytes > WORK_ANYWAY + WORK_PER_STREAM_BYTE * f64(gate->stream_size))
+        return fail(&gate->refusal, ErrorCode::Format,
+                    "%zu bytes of Draco data cannot hold %u vertices and %u triangles with their attributes",
+                    gate->stream_size, claim.vertices, claim.triangles);
+    return bytes <= f64(gate->max_bytes) ||
+           fail(&gate->refusal, ErrorCode::Unsupported,
+                "decoding %u vertices and %u triangles would take more than the limit on decoded size", claim.vertices,
+                claim.triangles);
+}
+
+// The counts that open the connectivity data, in each version of the bitstream.
+template <typename Base>
+bool claim_read(draco::DecoderBuffer buffer, u16 version, DracoClaim* claim, u8* seams) {
+    const auto count = [&](u16 first_with_varints, u32* value) {
+        return version < first_with_varints ? buffer.Decode(value) : draco::DecodeVarint(value, &buffer);
+    };
+    constexpr u16 V2_0 = 0x200, V2_2 = 0x202;
+    if constexpr (std::is_same_v<Base, draco::MeshSequentialDecoder>)
+        return count(V2_2, &claim->triangles) && count(V2_2, &claim->vertices);
+    if constexpr (std::is_same_v<Base, draco::MeshEdgebreakerDecoder>) {
+        u32 new_vertices;
+        return (version >= V2_2 || count(V2_0, &new_vertices)) && count(V2_0, &claim->vertices) &&
+               count(V2_0, &claim->triangles) && buffer.Decode(seams);
+    }
+    return buffer.Decode(&claim->vertices);
+}
+
+// These two hooks are the library's only way to let us look before it allocates.
+template <typename Base>
+struct GatedDecoder : Base {
+    Gate* gate = nullptr;
+
+    bool DecodeGeometryData() override {
+        u8 seams = 0;
+        gate->is_claimed = claim_read<Base>(*this->buffer(), this->bitstream_version(), &gate->claim, &seams);
+        return gate->is_claimed &&
+               gate_admits(gate, VERTEX_BYTES * gate->claim.vertices +
+                                     (TRIANGLE_BYTES + SEAM_BYTES_PER_TRIANGLE * seams) * gate->claim.triangles) &&
+               !gate->only_probes && Base::DecodeGeometryData();
+    }
+
+    bool DecodeAllAttributes() override {
+        const draco::PointCloud& points = *this->point_cloud();
+        f64 components = 0;
+        for (i32 i = 0; i < points.num_attributes(); i++) components += points.attribute(i)->num_components();
+        return gate_admits(gate, COMPONENT_BYTES * components * points.num_points()) && Base::DecodeAllAttributes();
+    }
+};
+
+template <typename Base, typename Geometry>
+draco::Status decode_as(draco::DecoderBuffer* buffer, Gate* gate, DracoGeometry* geometry) {
+    auto* result = new Geometry();
+    geometry->points.reset(result);
+    if constexpr (std::is_same_v<Geometry, draco::Mesh>) geometry->mesh = result;
+    GatedDecoder<Base> decoder;
+    decoder.gate = gate;
+    return decoder.Decode(draco::DecoderOptions(), buffer, result);
+}
+
+} // namespace
+
+static bool decode_geometry(Bytes source, Gate* gate, DracoGeometry* geometry, Error* error) {
+    // By the header's type, point cloud or mesh, and then its method.
+    constexpr draco::Status (*DECODERS[2][2])(draco::DecoderBuffer*, Gate*, DracoGeometry*) = {
+        {decode_as<draco::PointCloudSequentialDecoder, draco::PointCloud>,
+         decode_as<draco::PointCloudKdTreeDecoder, draco::PointCloud>},
+        {decode_as<draco::MeshSequentialDecoder, draco::Mesh>, decode_as<draco::MeshEdgebreakerDecoder, draco::Mesh>}};
     if (source.count < 5 || memcmp(source.data, "DRACO", 5) != 0)
         return fail(error, ErrorCode::Format, "the data does not start as a Draco stream does");
     draco::DecoderBuffer buffer;
     buffer.Init(reinterpret_cast<const char*>(source.data), source.count);
-    const auto type = draco::Decoder::GetEncodedGeometryType(&buffer);
-    if (!type.ok()) return fail_with(type.status(), error);
-    auto decoded = draco::Decoder().DecodePointCloudFromBuffer(&buffer);
-    if (!decoded.ok()) return fail_with(decoded.status(), error);
-    geometry->points = std::move(decoded).value();
-    if (type.value() == draco::TRIANGULAR_MESH)
-        geometry->mesh = static_cast<const draco::Mesh*>(geometry->points.get());
-    return true;
+    draco::DecoderBuffer ahead = buffer;
+    draco::DracoHeader header;
+    draco::Status status = draco::PointCloudDecoder::DecodeHeader(&ahead, &header);
+    if (!status.ok()) return fail_with(status, error);
+    if (header.encoder_type > 1 || header.encoder_method > 1)
+        return fail(error, ErrorCode::Format, "the Draco data is of an unknown type or method");
+    status = DECODERS[header.encoder_type][header.encoder_method](&buffer, gate, geometry);
+    if (gate->refusal.code != ErrorCode::None) return fail(error, gate->refusal.code, "%s", gate->refusal.message);
+    return status.ok() || (gate->only_probes && gate->is_claimed) || fail_with(status, error);
+}
+
+template <typename Work>
+static bool without_exceptions(Error* error, const Work& work) {
+    try {
+        return work();
+    } catch (const std::bad_alloc&) {
+        return fail_memory(error);
+    } catch (const std::exception&) {
+        return fail(error, ErrorCode::Format, "the Draco data is damaged");
+    }
 }
 
 // The library passes on whatever indices a sequentially coded mesh holds.
@@ -56,21 +157,28 @@ static bool check_faces(const draco::Mesh& mesh, Error* error) {
     return true;
 }
 
-bool draco_decode(Bytes source, DracoMesh* mesh, Error* error) {
+bool draco_probe(Bytes source, DracoClaim* claim, Error* error) {
+    return without_exceptions(error, [&] {
+        Gate gate = {source.count, UINT64_MAX, true};
+        DracoGeometry geometry = {};
+        const bool probed = decode_geometry(source, &gate, &geometry, error);
+        *claim = gate.claim;
+        return probed;
+    });
+}
+
+bool draco_decode(Bytes source, DracoMesh* mesh, Error* error, u64 max_bytes) {
     *mesh = {};
-    try {
+    return without_exceptions(error, [&] {
+        Gate gate = {source.count, max_bytes};
         auto geometry = std::make_unique<DracoGeometry>();
-        if (!decode_geometry(source, geometry.get(), error)) return false;
+        if (!decode_geometry(source, &gate, geometry.get(), error)) return false;
         if (geometry->mesh && !check_faces(*geometry->mesh, error)) return false;
         mesh->vertex_count = geometry->points->num_points();
         mesh->index_count = geometry->mesh ? 3 * geometry->mesh->num_faces() : 0;
         mesh->geometry = geometry.release();
         return true;
-    } catch (const std::bad_alloc&) {
-        return fail_memory(error);
-    } catch (const std::exception&) {
-        return fail(error, ErrorCode::Format, "the Draco data is damaged");
-    }
+    });
 }
 
 void draco_read_indices(const DracoMesh& mesh, u32* indices) {
@@ -172,7 +280,9 @@ static bool refuse(Error* error) {
                 "KHR_draco_mesh_compression needs libdraco, which this build was made without");
 }
 
-bool draco_decode(Bytes, DracoMesh* mesh, Error* error) {
+bool draco_probe(Bytes, DracoClaim*, Error* error) { return refuse(error); }
+
+bool draco_decode(Bytes, DracoMesh* mesh, Error* error, u64) {
     *mesh = {};
     return refuse(error);
 }

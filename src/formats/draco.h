@@ -25,7 +25,16 @@ struct DracoAttribute {
 // Without the library, draco_decode fails with ErrorCode::Unsupported.
 bool draco_supported();
 
-[[nodiscard]] bool draco_decode(Bytes source, DracoMesh* mesh, Error* error);
+// What a stream says it holds. Seams may add vertices, up to three for each triangle.
+struct DracoClaim {
+    u32 vertices;
+    u32 triangles;
+};
+
+// Reads only the start of the stream.
+[[nodiscard]] bool draco_probe(Bytes source, DracoClaim* claim, Error* error);
+// A stream that would take the library more than about `max_bytes` is refused before they are allocated.
+[[nodiscard]] bool draco_decode(Bytes source, DracoMesh* mesh, Error* error, u64 max_bytes = UINT64_MAX);
 // Writes index_count indices, each below vertex_count.
 void draco_read_indices(const DracoMesh& mesh, u32* indices);
 // Writes vertex_count tightly packed elements at the start of `destination`, and fails if they do not fit.

@@ -1,6 +1,7 @@
 // A document's life, from parsing to closing, and the small questions asked of it.
 #include "formats/gltf_internal.h"
 #include "formats/uri.h"
+#include "os/lost_pages.h"
 
 namespace vt {
 
@@ -96,11 +97,12 @@ GltfFiles* gltf_files(Gltf* gltf, Error* error) {
     return gltf->files;
 }
 
-bool gltf_parse(Bytes bytes, Gltf* gltf, Error* error) {
+bool gltf_parse(Bytes bytes, Gltf* gltf, Error* error, const Limits& limits) {
     GltfFiles* files = gltf_files(gltf, error);
     if (!files) return false;
     GltfChunks chunks = {};
-    if (!gltf_find_chunks(bytes, gltf, &chunks, error) || !gltf_read_json(chunks.json, gltf, error) ||
+    if (!gltf_find_chunks(bytes, gltf, &chunks, error) ||
+        !gltf_read_json(chunks.json, limits_filled(limits), gltf, error) ||
         !fit_glb_buffer(gltf, chunks.binary, error) || !gltf_validate(gltf, error))
         return false;
     for (u32 i = 0; i < gltf->buffers.count; i++)
@@ -113,8 +115,12 @@ bool gltf_parse(Bytes bytes, Gltf* gltf, Error* error) {
 void gltf_close(Gltf* gltf) {
     const auto free_all = [](auto*... arrays) { (array_free(arrays), ...); };
     if (GltfFiles* files = gltf->files) {
-        for (MappedFile& file : files->mapped) file_unmap(&file);
+        for (MappedFile& file : files->mapped) {
+            lost_pages_unwatch(file.bytes);
+            file_unmap(&file);
+        }
         free_all(&files->mapped, &files->consulted);
+        map_free(&files->by_stamp);
         map_free(&files->spellings);
     }
     free_all(&gltf->buffers, &gltf->views, &gltf->accessors, &gltf->meshes, &gltf->nodes, &gltf->scenes, &gltf->skins,

@@ -8,6 +8,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/str.h"
+#include "formats/limits.h"
 #include "os/file.h"
 
 namespace vt {
@@ -370,11 +371,12 @@ struct GltfOpenOptions {
     const char* root; // when set, no file outside this folder is read, the model included
     Bytes contents;   // when set, they stand for the file, and must outlive the document. The path may then be null
     Mapping mapping;
+    Limits limits; // those on nesting and items apply here
 };
 
 // Parses and validates a .gltf or .glb in memory, and decodes the buffers that are data URIs. Opens no file. The
 // document points into `bytes`, which must outlive it.
-[[nodiscard]] bool gltf_parse(Bytes bytes, Gltf* gltf, Error* error);
+[[nodiscard]] bool gltf_parse(Bytes bytes, Gltf* gltf, Error* error, const Limits& limits = {});
 
 // Maps the file, parses it and maps its buffers. No message repeats `path`.
 [[nodiscard]] bool gltf_open(const char* path, const GltfOpenOptions& options, Gltf* gltf, Error* error);
@@ -388,6 +390,10 @@ void gltf_close(Gltf* gltf);
 // The model first, then what its buffers and the images asked for so far consulted, in an order that does not depend on
 // threads. The list lives in the document. Not while gltf_image_bytes runs.
 [[nodiscard]] bool gltf_consulted_files(Gltf* gltf, Slice<const GltfFile>* files, Error* error);
+
+// Fails if what was read may be half an old file and half a new one, or zeros in place of a part that was lost. After a
+// failure to open or use the document, that is the likely cause.
+[[nodiscard]] bool gltf_files_held_still(const Gltf& gltf, Error* error);
 
 // The absolute paths that the buffers and images name, whether or not they are used or exist. They live in the
 // document. After a gltf_open that failed, these are the ones that it got to.

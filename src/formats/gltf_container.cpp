@@ -35,6 +35,8 @@ static const char* foreign_format(Str file) {
         {"\xff\xd8\xff", "a JPEG image"},
         {"\xff\xfe", "UTF-16 text; save it as UTF-8"},
         {"\xfe\xff", "UTF-16 text; save it as UTF-8"},
+        {{"{\0", 2}, "UTF-16 text; save it as UTF-8"},
+        {{"\0{", 2}, "UTF-16 text; save it as UTF-8"},
         {"<?xml", "an XML document"},
         {"<", "an HTML page; the download may have failed"},
     };
@@ -99,7 +101,7 @@ bool gltf_find_chunks(Bytes file, Gltf* gltf, GltfChunks* chunks, Error* error) 
         if (!gltf_warn(gltf, error, "the JSON starts with a byte-order mark")) return false;
     }
     const Str text = str_trim(chunks->json);
-    if (is_glb || str_starts_with(text, "{")) return true;
+    if (is_glb || (str_starts_with(text, "{") && !str_starts_with(text, {"{\0", 2}))) return true;
     if (text.count == 0) return fail(error, ErrorCode::Format, "the file is empty");
     if (str_starts_with("glTF", text)) return fail(error, ErrorCode::Format, "the GLB is truncated inside its header");
     if (const char* format = foreign_format(text))

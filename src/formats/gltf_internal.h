@@ -8,8 +8,7 @@
 
 namespace vt {
 
-constexpr usize GLTF_MAX_ITEMS = 1 << 25; // in any one array of the JSON
-constexpr usize GLTF_MAX_MESSAGES = 100;  // of warnings, and of notes; the rest are dropped
+constexpr usize GLTF_MAX_MESSAGES = 100; // of warnings, and of notes; the rest are dropped
 
 struct GltfFiles {
     Mutex mutex; // guards the rest of this struct, and the document's arena and warnings
@@ -17,6 +16,7 @@ struct GltfFiles {
     Str root;    // without links; null when any file may be read
     Mapping mapping;
     Array<MappedFile> mapped;
+    Map<u64, u32> by_stamp; // places in `mapped`, so that a file is held once however often it is named
     Array<GltfFile> consulted;
     Map<Str, Str> spellings; // for each folder listed, from "folder/lower-case name" to the name
     Slice<Bytes> images;     // those read so far
@@ -31,7 +31,7 @@ struct GltfChunks {
 // Makes them on first use.
 [[nodiscard]] GltfFiles* gltf_files(Gltf* gltf, Error* error);
 [[nodiscard]] bool gltf_find_chunks(Bytes file, Gltf* gltf, GltfChunks* chunks, Error* error);
-[[nodiscard]] bool gltf_read_json(Str text, Gltf* gltf, Error* error);
+[[nodiscard]] bool gltf_read_json(Str text, const Limits& limits, Gltf* gltf, Error* error);
 [[nodiscard]] bool gltf_validate(Gltf* gltf, Error* error);
 // Gives a buffer its data, which must be long enough.
 [[nodiscard]] bool gltf_bind_buffer(Gltf* gltf, u32 index, Bytes bytes, Error* error);

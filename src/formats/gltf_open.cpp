@@ -1,6 +1,7 @@
 // Opens a model and the files that it names, and records every path that was consulted on the way.
 #include "formats/gltf_internal.h"
 #include "formats/uri.h"
+#include "os/lost_pages.h"
 
 namespace vt {
 
@@ -26,10 +27,27 @@ static bool confine(const GltfFiles& files, Arena* arena, Str* path, Error* erro
     return is_inside(real, files.root) || fail(error, ErrorCode::Io, "lies outside the root folder");
 }
 
-static bool map_confined(const GltfFiles& files, Str path, MappedFile* file, Error* error) {
+static bool map_watched(const char* path, Mapping mapping, MappedFile* file, Error* error) {
+    if (!file_map(path, file, error, mapping)) return false;
+    if (mapping == Mapping::Copy || lost_pages_watch(file->bytes)) return true;
+    file_unmap(file);
+    return file_map(path, file, error, Mapping::Copy);
+}
+
+static bool map_once(GltfFiles* files, Str path, MappedFile* file, Error* error) {
     Scratch scratch;
-    return confine(files, scratch, &path, error) &&
-           (file_map(path.data, file, error, files.mapping) || drop_path(error, path));
+    FileStamp stamp;
+    if (!confine(*files, scratch, &path, error)) return false;
+    if (!file_stamp(path.data, &stamp, error)) return drop_path(error, path);
+    const u64 key = hash_bytes(bytes_of(stamp));
+    if (const u32* place = map_find(&files->by_stamp, key); place && files->mapped[*place].stamp == stamp) {
+        *file = files->mapped[*place];
+        return true;
+    }
+    if (!array_reserve(&files->mapped, files->mapped.count + 1)) return fail_memory(error);
+    if (!map_watched(path.data, files->mapping, file, error)) return drop_path(error, path);
+    files->mapped.data[files->mapped.count++] = *file;
+    return map_insert(&files->by_stamp, key, u32(files->mapped.count - 1)) || fail_memory(error);
 }
 
 static bool record(Gltf* gltf, Str path, const MappedFile* file, Error* error) {
@@ -38,13 +56,10 @@ static bool record(Gltf* gltf, Str path, const MappedFile* file, Error* error) {
 }
 
 static bool map_and_record(Gltf* gltf, Str path, Bytes* bytes, Error* error) {
-    GltfFiles* files = gltf->files;
-    MappedFile* file = array_extend(&files->mapped, 1);
-    if (!file) return fail_memory(error);
-    *file = {};
-    const bool mapped = map_confined(*files, path, file, error);
-    *bytes = file->bytes;
-    return record(gltf, path, mapped ? file : nullptr, error) && mapped;
+    MappedFile file = {};
+    const bool mapped = map_once(gltf->files, path, &file, error);
+    *bytes = file.bytes;
+    return record(gltf, path, mapped ? &file : nullptr, error) && mapped;
 }
 
 // Other spellings of a path
@@ -203,7 +218,7 @@ bool gltf_open(const char* path, const GltfOpenOptions& options, Gltf* gltf, Err
         // it.
         if (!str_starts_with(str_from_bytes(bytes), "glTF")) file_prefault(bytes);
     }
-    if (!gltf_parse(bytes, gltf, error)) return false;
+    if (!gltf_parse(bytes, gltf, error, options.limits)) return false;
     for (u32 i = 0; i < gltf->buffers.count; i++)
         if (!open_buffer(gltf, i, error)) return false;
     gltf_bind_views(gltf);
@@ -219,6 +234,10 @@ static bool add_image_warning(Gltf* gltf, Str warning, Error* error) {
     for (usize left = gltf->files->image_warnings++; left > 0 && str_compare(warnings[at - 1], warning) > 0;
          left--, at--)
         swap(warnings[at - 1], warnings[at]);
+    if (gltf->files->image_warnings > GLTF_MAX_MESSAGES) {
+        gltf->files->image_warnings--;
+        warnings.count--;
+    }
     return true;
 }
 
@@ -271,6 +290,23 @@ bool gltf_named_files(Gltf* gltf, Array<Str>* paths, Error* error) {
         if (!add_named_file(gltf, buffer.uri, paths, error)) return false;
     for (const GltfImage& image : gltf->images)
         if (!add_named_file(gltf, image.uri, paths, error)) return false;
+    return true;
+}
+
+bool gltf_files_held_still(const Gltf& gltf, Error* error) {
+    if (!gltf.files) return true;
+    for (const GltfFile& file : gltf.files->consulted) {
+        if (!file.exists) continue;
+        FileStamp now = {};
+        const bool is_there = file_stamp(file.path.data, &now, nullptr) && now.inode == file.stamp.inode;
+        // A mapped file that has lost its name may have been changed first, and can no longer be asked.
+        if (is_there ? now.size != file.stamp.size || now.modified_ns != file.stamp.modified_ns
+                     : gltf.files->mapping == Mapping::InPlace)
+            return fail(error, ErrorCode::Io, "%s changed while it was being read", file.path.data);
+    }
+    for (const MappedFile& file : gltf.files->mapped)
+        if (lost_pages_found(file.bytes))
+            return fail(error, ErrorCode::Io, "a part of one of its files could not be read");
     return true;
 }
 

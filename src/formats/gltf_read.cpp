@@ -126,6 +126,55 @@ static void read_root(GltfReader* reader) {
     }
 }
 
+static JsonReader lenient_json(Str text, const Limits& limits, Gltf* gltf, Error* error) {
+    JsonReader json = json_begin(text, &gltf->arena, error);
+    json.lenient = true;
+    json.max_depth = u32(limits.nesting);
+    return json;
+}
+
+static void reader_free(GltfReader* reader) {
+    array_free(&reader->pending);
+    array_free(&reader->old_xmp_packets);
+}
+
+// Every item follows a bracket or a comma.
+static u64 items_at_most(Str text) {
+    u64 count = text.count % 16;
+    for (usize at = 0; text.count - at >= 16; at += 16) {
+        const u8x16 bytes = u8x16_load(text.data + at);
+        count += count_bits(u8x16_mask(u8x16_equal(bytes, u8x16_splat(',')) | u8x16_equal(bytes, u8x16_splat('['))));
+    }
+    return count;
+}
+
+// Stops just past the limit. Other faults are left for the real reading to find.
+static u64 items_count(Str text, const Limits& limits) {
+    Gltf gltf = {};
+    GltfReader counter = {
+        .json = lenient_json(text, limits, &gltf, nullptr), .gltf = &gltf, .limits = limits, .only_counts = true};
+    read_root(&counter);
+    reader_free(&counter);
+    gltf_close(&gltf);
+    return counter.items;
+}
+
+// Three bytes of text can make hundreds of a struct, so a document is counted to its end before much of it is kept.
+bool gltf_check_items(GltfReader* reader) {
+    JsonReader* json = &reader->json;
+    const u64 limit = reader->limits.items;
+    bool fits = reader->items <= limit;
+    if (fits && !reader->only_counts) {
+        const Str text = {json->start, usize(json->end - json->start)};
+        fits = items_at_most(text) <= limit || items_count(text, reader->limits) <= limit;
+        reader->unchecked_room = INT64_MAX;
+    }
+    if (fits) return !reader->only_counts;
+    fail(json->error, ErrorCode::Unsupported, "the JSON's lists have more than %zu items, the limit on items",
+         usize(limit));
+    return json_stop(json);
+}
+
 // Reads only what says which glTF this is. When the full reading fails, another version or an unknown extension is the
 // likely cause, wherever in the text it is declared.
 static void read_identity(GltfReader* reader) {
@@ -173,8 +222,7 @@ static bool check_identity(const GltfReader& reader, Error* error) {
 // Replaces or adds to the error, if there is a deeper cause. Returns false.
 static bool explain_failure(GltfReader* reader, Str text, Error* error) {
     if (!error || error->code != ErrorCode::Format) return false;
-    reader->json = json_begin(text, &reader->gltf->arena, nullptr);
-    reader->json.lenient = true;
+    reader->json = lenient_json(text, reader->limits, reader->gltf, nullptr);
     read_identity(reader);
     if (!reader->json.failed)
         check_identity(*reader, error);
@@ -207,13 +255,13 @@ static bool report_findings(const GltfReader& reader, Error* error) {
            warn_of_lapse(reader, reader.wrong_filters, "names mipmaps, which magnification does not use", error);
 }
 
-bool gltf_read_json(Str text, Gltf* gltf, Error* error) {
-    GltfReader reader = {.json = json_begin(text, &gltf->arena, error), .gltf = gltf, .old_xmp_packet = NONE};
-    reader.json.lenient = true;
-    defer {
-        array_free(&reader.pending);
-        array_free(&reader.old_xmp_packets);
-    };
+bool gltf_read_json(Str text, const Limits& limits, Gltf* gltf, Error* error) {
+    GltfReader reader = {.json = lenient_json(text, limits, gltf, error),
+                         .gltf = gltf,
+                         .limits = limits,
+                         .unchecked_room = 32 * MIB,
+                         .old_xmp_packet = NONE};
+    defer { reader_free(&reader); };
     read_root(&reader);
     if (!json_end(&reader.json)) return explain_failure(&reader, text, error);
     if (!gltf->version.data) return fail(error, ErrorCode::Format, "not glTF: the JSON has no /asset/version");

@@ -9,7 +9,11 @@ namespace vt {
 struct GltfReader {
     JsonReader json;
     Gltf* gltf;
-    Array<u8> pending; // a stack of the items of those lists that have not ended yet
+    Limits limits;
+    u64 items;          // of tables and lists, so far
+    i64 unchecked_room; // bytes of items that may yet be kept before all of the document's are counted
+    bool only_counts;   // and keeps none
+    Array<u8> pending;  // a stack of the items of those lists that have not ended yet
     JsonLapse empty_arrays;
     JsonLapse wrong_filters;
     Str min_version;
@@ -97,21 +101,44 @@ template <typename Read>
 VT_INLINE void read_elements(GltfReader* reader, Read read) {
     const char* where = reader->json.at;
     bool empty = true;
-    for (u32 index : json_array(&reader->json)) {
+    for ([[maybe_unused]] u32 index : json_array(&reader->json)) {
         empty = false;
-        if (VT_LIKELY(index < GLTF_MAX_ITEMS))
-            read();
-        else
-            json_fail(&reader->json, where, "has more than %zu items", GLTF_MAX_ITEMS);
+        read();
     }
     if (empty && json_char_at(&reader->json, where) == '[') json_count_lapse(&reader->empty_arrays, where);
+}
+
+// Fails the reader if the document is past its limit on items. Returns whether the item at hand is to be kept.
+bool gltf_check_items(GltfReader* reader);
+
+template <auto READ, typename T>
+VT_NOINLINE void read_and_drop(GltfReader* reader) {
+    // A material holds no items, and is slow to read even when it is empty.
+    if constexpr (std::is_same_v<T, GltfMaterial>) return json_skip(&reader->json);
+    const ArenaMark mark = arena_mark(&reader->gltf->arena);
+    T item = {};
+    READ(reader, &item);
+    arena_rewind(&reader->gltf->arena, mark);
+}
+
+// Calls `keep` for each element of an array that counts towards the limit on items.
+template <auto READ, typename T, typename Keep>
+VT_INLINE void read_items(GltfReader* reader, Keep keep) {
+    read_elements(reader, [&] {
+        reader->unchecked_room -= i64(sizeof(T));
+        if (VT_LIKELY(++reader->items <= reader->limits.items && reader->unchecked_room > 0) ||
+            gltf_check_items(reader))
+            keep();
+        else
+            read_and_drop<READ, T>(reader);
+    });
 }
 
 // One of the document's tables.
 template <auto READ, typename T>
 void read_table(GltfReader* reader, Array<T>* table) {
     array_clear(table);
-    read_elements(reader, [&] {
+    read_items<READ, T>(reader, [&] {
         T* item = array_extend(table, 1);
         if (item)
             READ(reader, &(*item = {}));
@@ -149,7 +176,7 @@ Slice<T> take_pending(GltfReader* reader, usize mark) {
 template <auto READ, typename T>
 void read_list(GltfReader* reader, Slice<T>* list) {
     const usize mark = reader->pending.count;
-    read_elements(reader, [&] {
+    read_items<READ, T>(reader, [&] {
         T item = {};
         READ(reader, &item);
         push_pending(reader, item);

@@ -269,22 +269,22 @@ static void read_primitive(GltfReader* reader, GltfPrimitive* primitive) {
     require(reader, object, has_attributes, "attributes");
 }
 
+static void read_target_name(GltfReader* reader, Str* name) {
+    if (json_kind(&reader->json) == JsonKind::String)
+        json_read(&reader->json, name);
+    else
+        json_skip(&reader->json);
+}
+
 // Extras may hold anything, so nothing in them is a fault.
 static void read_mesh_extras(GltfReader* reader, GltfMesh* mesh) {
     JsonReader* json = &reader->json;
     if (json_kind(json) != JsonKind::Object) return json_skip(json);
     read_member(reader, "targetNames", [&] {
         if (json_kind(json) != JsonKind::Array) return json_skip(json);
-        const usize mark = reader->pending.count;
-        for (u32 index : json_array(json)) {
-            Str name = {};
-            if (json_kind(json) == JsonKind::String)
-                json_read(json, &name);
-            else
-                json_skip(json);
-            if (index < GLTF_MAX_ITEMS) push_pending(reader, name);
-        }
-        mesh->target_names = take_pending<Str>(reader, mark);
+        const JsonLapse before = reader->empty_arrays;
+        read_list<read_target_name>(reader, &mesh->target_names);
+        reader->empty_arrays = before;
     });
 }
 

@@ -36,7 +36,8 @@ JsonReader json_begin(Str text, Arena* arena, Error* error) {
             .end = text.end(),
             .start = text.begin(),
             .arena = arena,
-            .error = error};
+            .error = error,
+            .max_depth = JSON_MAX_DEPTH};
 }
 
 bool json_end(JsonReader* json) {
@@ -119,25 +120,30 @@ static void skip_scalar(JsonReader* json, char first) {
 }
 
 static VT_NOINLINE void skip_nested(JsonReader* json) {
-    bool is_object[JSON_MAX_DEPTH];
+    // A bit for each level, set for an object. The innermost 64 or fewer are in `kinds`, the last in its lowest bit.
+    u64 outer_kinds[HIGHEST_LIMITS.nesting / 64], kinds = 0;
     u32 depth = 0;
     do {
         const char first = json_char_at(json, json->at);
         bool more = false;
         if (first != '{' && first != '[') {
             skip_scalar(json, first);
-        } else if (depth == JSON_MAX_DEPTH) {
-            json_fail(json, json->at, "is nested more than %u deep", JSON_MAX_DEPTH);
+        } else if (depth == json->max_depth) {
+            json_fail(json, json->at, "is nested more than %u deep, the limit on nesting", depth);
         } else {
             usize gap;
             more = first == '{' ? json_enter<'{', '}'>(json, &gap) : json_enter<'[', ']'>(json, &gap);
-            if (more) is_object[depth++] = first == '{';
+            if (more) {
+                if (depth % 64 == 0) outer_kinds[depth / 64] = kinds;
+                kinds = kinds << 1 | (first == '{');
+                depth++;
+            }
         }
         while (!more && depth > 0) {
-            more = is_object[depth - 1] ? json_advance<'}'>(json, 0) : json_advance<']'>(json, 0);
-            if (!more) depth--;
+            more = kinds & 1 ? json_advance<'}'>(json, 0) : json_advance<']'>(json, 0);
+            if (!more) kinds = --depth % 64 ? kinds >> 1 : outer_kinds[depth / 64];
         }
-        if (more && is_object[depth - 1]) json_read_key(json);
+        if (more && (kinds & 1)) json_read_key(json);
     } while (depth > 0);
 }
 
@@ -234,14 +240,14 @@ JsonPath json_path(const JsonReader* json, const char* where) {
     return path;
 }
 
-static bool stop(JsonReader* json) {
+bool json_stop(JsonReader* json) {
     json->failed = true;
     json->at = json->end;
     return false;
 }
 
 bool json_fail(JsonReader* json, const char* where, const char* format, ...) {
-    if (json->failed || !json->error) return stop(json);
+    if (json->failed || !json->error) return json_stop(json);
     char cause[512];
     va_list arguments;
     va_start(arguments, format);
@@ -256,12 +262,12 @@ bool json_fail(JsonReader* json, const char* where, const char* format, ...) {
     const JsonPath path = json_path(json, where);
     fail(json->error, ErrorCode::Format, "%s%s%s (line %zu, column %zu)", path.text, path.text[0] ? ": " : "", cause,
          line, column);
-    return stop(json);
+    return json_stop(json);
 }
 
 bool json_fail_memory(JsonReader* json) {
     if (!json->failed) fail_memory(json->error);
-    return stop(json);
+    return json_stop(json);
 }
 
 bool json_mismatch(JsonReader* json, const char* expected) {

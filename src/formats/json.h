@@ -15,10 +15,11 @@
 #include "base/error.h"
 #include "base/simd.h"
 #include "base/str.h"
+#include "formats/limits.h"
 
 namespace vt {
 
-constexpr u32 JSON_MAX_DEPTH = 4096; // of nesting within a skipped value
+constexpr u32 JSON_MAX_DEPTH = DEFAULT_LIMITS.nesting; // unless the caller sets another
 
 enum class JsonKind { Invalid, Null, Bool, Number, String, Array, Object };
 
@@ -35,6 +36,7 @@ struct JsonReader {
     const char* start;
     Arena* arena; // for strings that have escapes
     Error* error;
+    u32 max_depth; // of nesting within a skipped value; at most HIGHEST_LIMITS.nesting
     bool failed;
     bool lenient;          // forgive the three faults below, which real exporters commit
     JsonLapse nulls;       // null in place of another value: the read changes nothing
@@ -74,6 +76,8 @@ Str json_read_compact(JsonReader* json);
 // Reports a fault in the value that starts at `where`, unless one has been reported already. Returns false.
 bool json_fail(JsonReader* json, const char* where, const char* format, ...) VT_PRINTF(3, 4);
 bool json_fail_memory(JsonReader* json);
+// Ends the reading, for a caller that has filled the error itself. Returns false.
+bool json_stop(JsonReader* json);
 
 struct JsonPath {
     char text[256]; // terminated; empty for the root

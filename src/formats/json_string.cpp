@@ -63,19 +63,27 @@ static Piece next_piece(const char* at, const char* end) {
     return valid ? Piece{valid, NONE} : Piece{1, REPLACEMENT_CHARACTER, "is not valid UTF-8"};
 }
 
-// Of a string that has been checked. Returns the end of the output.
-static char* decode(const char* at, const char* end, char* out) {
+// Of a string that has been checked. The text may be a mapped file that has changed since, so the result ends early
+// rather than overrun `room`.
+static Str decode(const char* at, const char* end, Slice<char> room) {
+    usize size = 0;
+    const auto append = [&](const char* text, usize count) {
+        if (count > room.count - size) return false;
+        memcpy(room.data + size, text, count);
+        size += count;
+        return true;
+    };
     for (;;) {
         const char* stop = skip_plain(at, end);
-        out = static_cast<char*>(mempcpy(out, at, usize(stop - at)));
-        if (stop == end) return out;
+        if (!append(at, usize(stop - at)) || stop == end) break;
         const Piece piece = next_piece(stop, end);
-        if (piece.code_point == NONE)
-            out = static_cast<char*>(mempcpy(out, stop, piece.length));
-        else
-            out += utf8_encode(piece.code_point, out);
+        char encoded[4];
+        if (piece.length == 0 || !(piece.code_point == NONE ? append(stop, piece.length)
+                                                            : append(encoded, utf8_encode(piece.code_point, encoded))))
+            break;
         at = stop + piece.length;
     }
+    return {room.data, size};
 }
 
 bool json_read_string_general(JsonReader* json, Str* value) {
@@ -101,9 +109,10 @@ bool json_read_string_general(JsonReader* json, Str* value) {
     Str text = {opening + 1, usize(at - opening - 1)};
     if (!verbatim) {
         // Only a bad byte grows, to the three of U+FFFD.
-        char* decoded = arena_push_uninit<char>(json->arena, text.count + 2 * faults);
+        const usize capacity = text.count + 2 * faults;
+        char* decoded = arena_push_uninit<char>(json->arena, capacity);
         if (!decoded) return json_fail_memory(json);
-        text = {decoded, usize(decode(text.begin(), text.end(), decoded) - decoded)};
+        text = decode(text.begin(), text.end(), {decoded, capacity});
     }
     *value = text;
     return true;

@@ -36,10 +36,8 @@ static bool is_base64(Str header) {
     return header.count >= MARK.count && str_equal_ignore_case(str_sub(header, header.count - MARK.count), MARK);
 }
 
-usize uri_data_capacity(Str uri) {
-    const Str header = str_split(&uri, ',');
-    return is_base64(header) ? base64_capacity(uri.count) : uri.count;
-}
+// Enough for either encoding, since the header may lie in a mapped file and read differently the next time.
+usize uri_data_capacity(Str uri) { return max(base64_capacity(uri.count), uri.count); }
 
 bool uri_data_decode(Str uri, u8* out, Bytes* payload, Error* error) {
     if (str_find(uri, ',') == NOT_FOUND) return fail(error, ErrorCode::Format, "the data URI has no comma");

@@ -18,6 +18,7 @@ struct Message {
     bool writes_cache;
     bool keeps_triangle_order;
     Mapping mapping;
+    Limits limits;
 };
 
 void start_renderer(AssetWorker* worker) {
@@ -98,6 +99,7 @@ bool load_model(Load* load, const Message& message, const char* root) {
     options.progress = &load->progress;
     options.listener = &sender.listener;
     options.mapping = message.mapping;
+    options.limits = message.limits;
     options.contents = load->contents;
     options.keep_triangle_order = message.keeps_triangle_order;
     if (!asset_load(options, &load->asset, error)) return false;
@@ -220,7 +222,8 @@ Load* load_start(AssetWorker* worker, const LoadRequest& request, Error* error) 
                              request.reads_cache,
                              request.writes_cache,
                              request.keeps_triangle_order,
-                             request.mapping};
+                             request.mapping,
+                             request.limits};
     // The reader goes first, so that a message of any length can pass. The ring is never closed, so writes cannot fail.
     pool_submit(worker->pool, Priority::Background, serve_request, worker, &worker->jobs);
     const Bytes parts[] = {bytes_of(message), path, root};

@@ -71,6 +71,7 @@ struct LoadRequest {
     bool keeps_triangle_order;
     Bytes contents; // copied
     Mapping mapping;
+    Limits limits;
 };
 
 // Returns the load with one reference, or null.

@@ -206,7 +206,7 @@ TEST_F(Models, AreRebuiltWhenAnyOfTheirFilesChanges) {
     EXPECT_TRUE(rebuilt_once());
     dir.write("in/unrelated.png", "");
     EXPECT_TRUE(warm());
-    EXPECT_FALSE(warm({.max_cooked_size = 100}));
+    EXPECT_FALSE(warm({.limits = {.decoded_bytes = 100}}));
     EXPECT_EQ(stats().entries, 1u);
 }
 

@@ -378,8 +378,8 @@ TEST_F(Geometry, ALargeMeshIsTheSameOnAnyNumberOfThreads) {
 TEST_F(Geometry, AClaimedSizeIsRefusedBeforeAnyWork) {
     builder.accessors.emplace_back(
         R"({"type": "VEC3", "componentType": 5126, "count": 300000000, "min": [0, 0, 0], "max": [0, 0, 0]})");
-    const Loaded loaded = load(scene_of(R"({"attributes": {"POSITION": 0}})"), {.max_cooked_size = GIB});
-    EXPECT_CONTAINS(loaded.error.message, "larger than the limit of 1024 MiB");
+    const Loaded loaded = load(scene_of(R"({"attributes": {"POSITION": 0}})"), {.limits = {.decoded_bytes = GIB}});
+    EXPECT_CONTAINS(loaded.error.message, "/accessors/0: the model would be larger than 1024 MiB");
 }
 
 } // namespace

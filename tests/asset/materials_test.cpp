@@ -168,20 +168,20 @@ TEST_F(Materials, AnImageThatFailsIsAWarningAndNeutral) {
         {{}, "/images/0/uri"},
         {{'n', 'o', 't'}, "/images/0: "},
         {{whole.begin(), whole.begin() + 5000}, "/images/0: "},
-        {png_of(65, 1, U8s(65 * 4)), "/images/0: the image is 65x1, and the limit is 64"}};
+        {png_of(65, 1, U8s(65 * 4)), "/images/0: the image is 65x1, and 64 is the limit"}};
     builder.images.emplace_back(R"({"uri": "a.png"})");
     for (const auto& [file, message] : cases) {
         if (!file.empty()) dir.write("a.png", file);
         const std::string members =
             R"("textures": [{"source": 0}], "materials": [{"emissiveFactor": [1, 1, 1], "emissiveTexture": {"index": 0},
             "normalTexture": {"index": 0, "texCoord": 1}, "pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}])";
-        const Loaded loaded = load(members, {.max_image_side = 64});
+        const Loaded loaded = load(members, {.limits = {.image_side = 64}});
         ASSERT_LOADED(loaded);
         EXPECT_EQ(loaded.model.warnings.count, 1u);
         EXPECT_CONTAINS(loaded.warnings(), message);
         EXPECT_TRUE(loaded.model.materials[0].slots == 1u << SLOT_EMISSIVE && loaded.model.materials[0].features == 0);
         EXPECT_EQ(texels(loaded, 0, SLOT_EMISSIVE), (U8s{0, 0, 0, 255}));
-        const Loaded strict = load(members, {.strict = true, .max_image_side = 64});
+        const Loaded strict = load(members, {.strict = true, .limits = {.image_side = 64}});
         EXPECT_EQ(strict.error.message + std::string("\n"), dir.path("model.glb") + ": " + loaded.warnings());
     }
 }

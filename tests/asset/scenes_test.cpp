@@ -316,7 +316,7 @@ TEST_F(Samples, DracoMatchesThePlainFile) {
     for (const auto& model : std::filesystem::directory_iterator("../shared/corpus/Models")) {
         const std::string file = model.path().filename().string() + ".gltf";
         if (!exists(model.path() / "glTF-Draco" / file) || !exists(model.path() / "glTF" / file)) continue;
-        const LoadOptions options = {.pool = threads.pool, .max_image_side = 1};
+        const LoadOptions options = {.pool = threads.pool, .limits = {.image_side = 1}};
         const Loaded draco(model.path() / "glTF-Draco" / file, options), plain(model.path() / "glTF" / file, options);
         ASSERT_EQ(draco.model.primitives.count, plain.model.primitives.count) << file;
         for (usize i = 0; i < plain.model.primitives.count; i++, compared++) {

@@ -194,8 +194,13 @@ TEST(Json, SaysWhereAndWhy) {
 TEST(Json, SkipsDeepNestingUpToItsLimit) {
     const auto nested = [](usize depth) { return std::string(depth, '[') + std::string(depth, ']'); };
     EXPECT_EQ(skip_verdict(nested(JSON_MAX_DEPTH)), "ok");
-    EXPECT_EQ(skip_verdict(nested(1000000)),
-              "/0/0/0/0/0/0/0/0/0/0/0/0/...: is nested more than 4096 deep (line 1, column 4097)");
+    std::string mixed = "0";
+    for (int level = 0; level < 300; level++)
+        mixed = level % 3 && level % 7 ? "[" + mixed + ",1]" : "{\"a\":" + mixed + ",\"b\":1}";
+    EXPECT_EQ(skip_verdict(mixed), "ok");
+    EXPECT_EQ(
+        skip_verdict(nested(1000000)),
+        "/0/0/0/0/0/0/0/0/0/0/0/0/...: is nested more than 4096 deep, the limit on nesting (line 1, column 4097)");
 }
 
 TEST(Json, DecodesStringsAtEveryOffset) {
