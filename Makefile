@@ -5,6 +5,7 @@
 # make install   the program, the libraries and the desktop's files, under PREFIX and DESTDIR; `make uninstall` undoes it
 # make dist      tarballs and a .deb, in build/dist; `make test-package` tests these and the installed files
 # make bench     generates large scenes, and times loading beside the peers that are installed
+# make fuzz      installs what is missing, and runs libFuzzer on each reader of files; see mk/fuzz.mk
 #
 # MINIMAL=1            without the optional codecs
 # SANITIZE=thread      (or address,undefined) an instrumented build in its own folder
@@ -25,7 +26,7 @@ CXXFLAGS ?= -O2 -g1
 
 # The goals above use every core unless -j says otherwise.
 MAKEFLAGS += --no-print-directory --no-builtin-rules
-ifeq ($(MAKELEVEL)$(filter-out all demo test lint bench install dist test-package,$(MAKECMDGOALS)),0)
+ifeq ($(MAKELEVEL)$(filter-out all demo test lint bench fuzz install dist test-package,$(MAKECMDGOALS)),0)
 MAKEFLAGS += -j$(shell nproc)
 endif
 
@@ -144,5 +145,6 @@ include mk/lint.mk
 include mk/bench.mk
 include mk/install.mk
 include mk/examples.mk
+include mk/fuzz.mk
 
 -include $(wildcard $(BUILD)/obj/*/*/*.d $(BUILD)/obj/tools/*.d)

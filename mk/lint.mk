@@ -5,7 +5,7 @@ CLANG_TIDY ?= clang-tidy
 
 LINT_CHECKS := lint-format lint-layers lint-header lint-python lint-warnings lint-tidy
 SOURCE_OBJECTS := $(call objects,$(LIB_SOURCES) $(APP_SOURCES))
-TIDY_STAMPS := $(patsubst %.cpp,$(BUILD)/tidy/%.ok,$(TEST_SOURCES) $(LIB_SOURCES) $(APP_SOURCES))
+TIDY_STAMPS := $(patsubst %.cpp,$(BUILD)/tidy/%.ok,$(TEST_SOURCES) $(LIB_SOURCES) $(APP_SOURCES) $(wildcard fuzz/*.cpp))
 
 .PHONY: lint $(LINT_CHECKS)
 
@@ -15,7 +15,7 @@ lint:
 	@echo "lint found nothing"
 
 lint-format:
-	@find $(wildcard src tests tools bench examples packaging) -path tests/abi -prune -o -name '*.[ch]' -print \
+	@find $(wildcard src tests tools bench examples fuzz packaging) -path tests/abi -prune -o -name '*.[ch]' -print \
 	    -o -name '*.cpp' -print | \
 	    xargs $(CLANG_FORMAT) --dry-run -Werror $(wildcard include/vitrine/*.h shaders/*.* shaders/shared/*.h)
 
@@ -27,14 +27,14 @@ lint-header:
 	    $(addprefix -x c ,$(wildcard include/vitrine/*.h))
 
 lint-python:
-	@mypy --strict --no-error-summary --cache-dir $(BUILD)/mypy scripts examples tests/batch
+	@mypy --strict --no-error-summary --cache-dir $(BUILD)/mypy scripts examples fuzz tests/batch
 
 lint-warnings: $(SOURCE_OBJECTS)
 	@! grep -h . $(SOURCE_OBJECTS:.o=.warnings)
 
 lint-tidy: $(TIDY_STAMPS)
 
-$(BUILD)/tidy/src/%.ok: TIDY_FLAGS = $(filter-out -fno-exceptions,$(SOURCE_FLAGS))
+$(BUILD)/tidy/src/%.ok $(BUILD)/tidy/fuzz/%.ok: TIDY_FLAGS = $(filter-out -fno-exceptions,$(SOURCE_FLAGS))
 $(BUILD)/tidy/tests/%.ok: TIDY_FLAGS = $(TEST_FLAGS)
 $(BUILD)/tidy/%.ok: %.cpp $(BUILD)/obj/%.o .clang-tidy
 	@mkdir -p $(@D)

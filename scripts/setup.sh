@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
 # Installs the packages of the given groups that are missing. Without apt, or with --check, it only names them.
 #
-#     scripts/setup.sh [--check] build|codecs|run|test|lint|python|cluster|package...
+#     scripts/setup.sh [--check] build|codecs|run|test|lint|python|cluster|package|fuzz...
 set -euo pipefail
 
 CXX=${CXX:-g++}
 GLSLC=${GLSLC:-glslc}
+CLANG=${CLANG:-clang++}
 PYTHON=${PYTHON:-$(command -v /usr/bin/python3 || echo python3)}
 
 # A need is looked for by what it provides, so one that did not come from a package counts too.
@@ -26,12 +27,13 @@ codecs       header  jpeglib.h                     libjpeg-dev             libjp
 run          vulkan  icd.d/lvp_icd                 mesa-vulkan-drivers     mesa-vulkan-drivers      vulkan-swrast
 test         vulkan  explicit_layer.d/VkLayer_khr  vulkan-validationlayers vulkan-validation-layers vulkan-validation-layers
 test,lint    header  gtest/gtest.h                 libgtest-dev            gtest-devel              gtest
+test         header  simdjson.h                    libsimdjson-dev         simdjson-devel           simdjson
 test         command Xvfb                          xvfb                    xorg-x11-server-Xvfb     xorg-server-xvfb
 test         command xdotool                       xdotool                 xdotool                  xdotool
 test         command exrmaketiled                  openexr                 openexr                  openexr
 test         command convert                       imagemagick             ImageMagick              imagemagick
 test         coder   exr                           libmagickcore-6.q16-6-extra ImageMagick          imagemagick
-test,lint,python,cluster,package command $PYTHON   python3                 python3                  python
+test,lint,python,cluster,package,fuzz command $PYTHON python3                 python3                  python
 test,lint,python,package module numpy              python3-numpy           python3-numpy            python-numpy
 test,lint,python,package module PIL                python3-pil             python3-pillow           python-pillow
 lint         command clang-format                  clang-format            clang-tools-extra        clang
@@ -53,6 +55,9 @@ package      command desktop-file-validate         desktop-file-utils      deskt
 package      command update-mime-database          shared-mime-info        shared-mime-info         shared-mime-info
 package      command zsh                           zsh                     zsh                      zsh
 package      command fish                          fish                    fish                     fish
+fuzz         command ${CLANG##* }                  clang                   clang                    clang
+fuzz         runtime fuzzer                        libclang-rt-dev         compiler-rt              compiler-rt
+fuzz         command llvm-symbolizer               llvm                    llvm                     llvm
 "
 
 is_present() {
@@ -60,6 +65,7 @@ is_present() {
     command) PATH=$PATH:/usr/sbin command -v "$2" ;;
     header) [[ -f /usr/include/$2 ]] || echo "#include <$2>" | $CXX ${CXXFLAGS:-} -E -x c++ - ;;
     vulkan) compgen -G "/usr/share/vulkan/$2*.json" || compgen -G "/usr/local/share/vulkan/$2*.json" ;;
+    runtime) compgen -G "$($CLANG -print-resource-dir)/lib/*/libclang_rt.$2*.a" ;;
     coder) convert -list format | grep -i "^ *$2[ *]" ;;
     module) "$PYTHON" -c "import $2" ;;
     esac >/dev/null 2>&1
@@ -101,8 +107,8 @@ if [[ ${1:-} == --check ]]; then
     shift
 fi
 for group in "${@:-}"; do
-    if [[ ! $group =~ ^(build|codecs|run|test|lint|python|cluster|package)$ ]]; then
-        echo "usage: $0 [--check] build|codecs|run|test|lint|python|cluster|package..." >&2
+    if [[ ! $group =~ ^(build|codecs|run|test|lint|python|cluster|package|fuzz)$ ]]; then
+        echo "usage: $0 [--check] build|codecs|run|test|lint|python|cluster|package|fuzz..." >&2
         exit 2
     fi
 done

@@ -9,6 +9,10 @@
 #include <gtest/gtest.h>
 #include <random>
 
+#ifdef WITH_SIMDJSON
+#include <simdjson.h>
+#endif
+
 namespace vt {
 namespace {
 
@@ -284,6 +288,117 @@ TEST(Json, ReadsNumbersAsStrtodDoes) {
         expect_as_strtod(text);
         expect_as_strtod(std::to_string(random() >> random() % 12));
     }
+}
+
+#ifdef WITH_SIMDJSON
+
+std::string random_json(std::mt19937& random, int depth) {
+    const auto any = [&](std::initializer_list<const char*> choices) {
+        return std::string(choices.begin()[random() % choices.size()]);
+    };
+    const auto gap = [&] {
+        return random() % 4 ? any({"", "", " ", "\t", "\r\n"}) : '\n' + std::string(random() % 20, ' ');
+    };
+    const auto quoted = [&] {
+        std::string text = "\"";
+        while (random() % 4)
+            text += any({"a", "fifteen letters", "\\\"", "\\\\", "\\n", "\\u0000", "\\u20Ac", "\\ud83d\\ude00",
+                         "\xc3\xa9", "\xed\x9f\xbf", "\xf4\x8f\xbf\xbf"});
+        return text + '"';
+    };
+    const u32 kind = depth ? random() % 8 : random() % 4;
+    if (kind == 0) return any({"true", "false", "null"});
+    if (kind == 1) return quoted();
+    if (kind < 4) {
+        std::string text = any({"", "-"});
+        text += std::to_string(random() >> random() % 32);
+        return text + any({"", "", ".5", ".000123456789012345678901", "e-7", "E+21", ".25e300"});
+    }
+    const bool is_object = kind < 6;
+    std::string text = is_object ? "{" : "[";
+    for (u32 left = random() % 5; left > 0; left--) {
+        text += gap();
+        if (is_object) text += quoted() + any({":", ": ", " :\n"});
+        text += random_json(random, depth - 1);
+        text += left > 1 ? any({",", ",", " ,"}) : "";
+    }
+    return text + gap() + (is_object ? "}" : "]");
+}
+
+bool has_long_integer(const std::string& text) {
+    for (usize at = 1; at < text.size(); at++)
+        if (!strchr(".0123456789", text[at - 1]) && strspn(&text[at], "0123456789") >= 19) return true;
+    return false;
+}
+
+// These spell out every value, with the length of each string and the bits of each number.
+std::string spelled(std::string_view text) { return std::to_string(text.size()) + ":" + std::string(text); }
+std::string spelled(f64 number) { return std::to_string(bit_cast<u64>(number + 0.0)); } // their -0 is an integer
+
+std::string spelled(JsonReader* json) {
+    bool flag = false;
+    f64 number = 0;
+    Str text = {};
+    std::string items;
+    switch (json_kind(json)) {
+    case JsonKind::Bool: return json_read(json, &flag) && flag ? "true" : "false";
+    case JsonKind::Number: json_read(json, &number); return spelled(number);
+    case JsonKind::String: json_read(json, &text); return spelled(string_of(text));
+    case JsonKind::Array:
+        for ([[maybe_unused]] u32 index : json_array(json)) items += spelled(json) + ",";
+        return "[" + items + "]";
+    case JsonKind::Object:
+        for (Str key : json_object(json)) items += spelled(string_of(key)) + spelled(json) + ",";
+        return "{" + items + "}";
+    default: json_skip(json); return "null";
+    }
+}
+
+std::string spelled(simdjson::dom::element value) {
+    std::string items;
+    if (value.is_bool()) return bool(value) ? "true" : "false";
+    if (value.is_number()) return spelled(f64(value));
+    if (value.is_string()) return spelled(std::string_view(value));
+    if (value.is_array()) {
+        for (const auto item : simdjson::dom::array(value)) items += spelled(item) + ",";
+        return "[" + items + "]";
+    }
+    if (!value.is_object()) return "null";
+    for (const auto member : simdjson::dom::object(value)) items += spelled(member.key) + spelled(member.value) + ",";
+    return "{" + items + "}";
+}
+
+#endif
+
+TEST(Json, AgreesWithSimdjsonOnRandomAndDamagedTexts) {
+#ifdef WITH_SIMDJSON
+    const std::string DAMAGE = "\0\x1f\x7f\x80\xa0\xc0\xed\xf4\xff \n\"\\/,:[]{}-+.0189eEdu"s;
+    std::mt19937 random(3);
+    simdjson::dom::parser parser;
+    Scratch scratch;
+    int accepted = 0, refused = 0;
+    for (int i = 0; i < 20000; i++) {
+        // In an array, since simdjson overlooks some of what may follow a lone value.
+        std::string text = "[" + random_json(random, 3) + "]";
+        for (int left = i % 3; left > 0; left--) {
+            const usize at = 1 + random() % (text.size() - 1), removed = random() % 2, added = random() % 2;
+            text.replace(at, removed, added, DAMAGE[random() % DAMAGE.size()]);
+        }
+        if (i % 2) text += ROOM;
+        simdjson::dom::element root;
+        const bool is_valid = parser.parse(text).get(root) == simdjson::SUCCESS;
+        JsonReader json = json_begin({text.data(), text.size()}, scratch, nullptr);
+        const std::string ours = spelled(&json);
+        const bool is_read = json_end(&json);
+        // It refuses an integer past 64 bits, which JSON allows.
+        if (is_read && !is_valid && has_long_integer(text)) continue;
+        ASSERT_EQ(is_read ? ours : "refused", is_valid ? spelled(root) : "refused") << text;
+        (is_valid ? accepted : refused)++;
+    }
+    EXPECT_GT(min(accepted, refused), 5000);
+#else
+    GTEST_SKIP() << "simdjson is not installed";
+#endif
 }
 
 TEST(Json, ReadsIntegersInAnyNotation) {
