@@ -10,8 +10,7 @@
 namespace vt {
 namespace {
 
-constexpr usize MAX_MODEL_BYTES = 256 * KIB;
-constexpr u32 MAX_IMAGE_SIDE = 64;
+constexpr Limits LIMITS = {.image_side = 64, .decoded_bytes = 256 * KIB};
 constexpr u64 MAX_VISITS = 20000;
 
 // AddressSanitizer cannot see where one table of a blob ends and the next begins.
@@ -89,8 +88,7 @@ void pose_scene(const Model& model) {
 } // namespace
 
 bool fuzz_cook(Bytes input, Asset* asset, Error* error) {
-    return asset_load({.max_cooked_size = MAX_MODEL_BYTES, .max_image_side = MAX_IMAGE_SIDE, .contents = input}, asset,
-                      error);
+    return asset_load({.limits = LIMITS, .contents = input}, asset, error);
 }
 
 bool fuzz_gltf(Bytes input) {

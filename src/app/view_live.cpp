@@ -103,7 +103,7 @@ static void follow_shaders(Viewer* viewer, bool were_saved) {
 }
 
 f64 live_follow(Viewer* viewer) {
-    constexpr f64 POLL_SECONDS = 0.05;
+    constexpr f64 SEARCH_SECONDS = 0.05;
     Live* live = &viewer->live;
     const u32 changed = watcher_take(&live->watcher);
     const f64 now = clock_seconds();
@@ -119,7 +119,7 @@ f64 live_follow(Viewer* viewer) {
     if (is_due(SUBJECT_ENVIRONMENT)) environment_load(viewer, viewer->environment.wanted.text);
     follow_shaders(viewer, is_due(SUBJECT_SHADERS));
     start_listing(viewer);
-    return live->compiles || *live->waiting.text ? min(next, now + POLL_SECONDS) : next;
+    return live->compiles || *live->waiting.text ? min(next, now + SEARCH_SECONDS) : next;
 }
 
 } // namespace vt
