@@ -119,9 +119,7 @@ $(BUILD)/tests/%: $$(call objects,$$(wildcard tests/$$*/*.cpp)) $$(if $$(filter 
 	@mkdir -p $(@D)
 	@$(CXX) $(LINK_FLAGS) $(LDFLAGS) $(linked) -lgtest_main -lgtest $(LIBS) -o $@
 
-$(BUILD)/tests/app: $(BUILD)/vitrine
-$(BUILD)/tests/batch $(BUILD)/tests/tools: $(BUILD)/vitrine $(call objects,tests/app/harness.cpp)
-$(BUILD)/tests/viewer: $(BUILD)/vitrine $(call objects,tests/app/harness.cpp)
+$(addprefix $(BUILD)/tests/,app batch tools viewer): $(BUILD)/vitrine
 $(BUILD)/tests/batch: $(BUILD)/tests/shim/libvulkan.so.1
 $(BUILD)/tests/steady: private LINK_FLAGS += $(addprefix -Wl$(comma)--wrap=,malloc calloc realloc aligned_alloc mmap)
 $(BUILD)/tests/faults: private LINK_FLAGS += $(addprefix -Wl$(comma)--wrap=, \

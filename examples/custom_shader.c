@@ -67,7 +67,7 @@ static vt_result draw(vt_app* app, const vt_app_state* state, void* user, vt_err
     const float time = (float)state->time, radius = fmodf(time, 4);
     const Storage storage = {{{-2, 0, 0, radius}, {2, 2, 0, radius}}, time};
     TRY(vt_context_set_storage(state->context, &storage, sizeof storage, error));
-    TRY(vt_scene_advance(state->context, show->scene, state->elapsed, error));
+    TRY(vt_scene_advance(state->context, show->scene, state->delta, error));
 
     vt_camera camera = {sizeof camera, .eye = {0, 1.8, 6}, .target = {0, 0.85, 0}, .fov = 26};
     vt_render_desc look = {sizeof look,

@@ -125,7 +125,7 @@ static vt_result make_island(vt_context* vt, vt_scene scene, vt_error* error) {
     vt_material material;
     TRY(vt_texture_create(vt, &checks, &mown.base_color_map.texture, error));
     TRY(vt_material_create(vt, &mown, &material, error));
-    return vt_instance_set_material(vt, instance, VT_ALL_MATERIALS, material, error);
+    return vt_instance_set_material(vt, instance, VT_MATERIAL_ALL, material, error);
 }
 
 /* The HUD's sprite is a picture of the same model, drawn once into a target of its own. */
@@ -227,7 +227,7 @@ static vt_result tick(vt_app* app, const vt_app_state* state, void* user, vt_err
             if (game->taken[i] || apart(player->now, gem_spot(i)) > 0.7) continue;
             game->taken[i] = true;
             player->score++;
-            TRY(vt_instance_show(state->context, game->gems[i], false, error));
+            TRY(vt_instance_set_shown(state->context, game->gems[i], false, error));
         }
     }
     return VT_OK;
@@ -301,14 +301,14 @@ static vt_result draw(vt_app* app, const vt_app_state* state, void* user, vt_err
     read_keys(app, state); /* they come here in a pause */
     for (const Player* player = game->players; player < game->players + 2; player++) {
         const vt_transform where = stand(between(player->before, player->now, state->blend), 0, 1);
-        TRY(vt_instance_move(state->context, player->robot, &where, error));
+        TRY(vt_instance_set_transform(state->context, player->robot, &where, error));
     }
     for (int i = 0; i < GEMS; i++) {
         const Spot spot = {gem_spot(i).x, gem_spot(i).z, 2 * state->time + i};
         const vt_transform where = stand(spot, 0.55 + 0.08 * sin(3 * state->time + i), 1);
-        TRY(vt_instance_move(state->context, game->gems[i], &where, error));
+        TRY(vt_instance_set_transform(state->context, game->gems[i], &where, error));
     }
-    TRY(vt_scene_advance(state->context, game->scene, state->elapsed, error));
+    TRY(vt_scene_advance(state->context, game->scene, state->delta, error));
     TRY(draw_view(state, game, 0, error));
     TRY(draw_view(state, game, 1, error));
     return draw_hud(state, game, error);

@@ -63,7 +63,8 @@ struct Item {
 };
 
 Str value_at(Str text) {
-    JsonReader json = json_begin(text, nullptr, nullptr);
+    Scratch scratch;
+    JsonReader json = json_begin(text, scratch, nullptr);
     json.lenient = true;
     json_skip(&json);
     return {text.data, json.failed ? 0 : usize(json.at - text.data)};

@@ -64,7 +64,7 @@ def camera_seeds() -> Seeds:
     matrix = [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 4], [0, 0, 0, 1]]
     yield "nerf", compact({"camera_angle_x": 0.7, "frames": [{"file_path": "a", "transform_matrix": matrix}]})
     frames = [{"transform_matrix": matrix[:3], "view": i, "frame": 0, "time": 0.5, "fl_x": 90, "fl_y": 90,
-               "clip_near": 0.1, "clip_far": 9, "focus_distance": 4} for i in range(2)]
+               "near_clip": 0.1, "far_clip": 9, "target_distance": 4} for i in range(2)]
     for model in ("OPENCV", "ORTHOGRAPHIC"):
         yield model, compact({"camera_model": model, "w": 80, "h": 60, "cx": 40, "cy": 30, "k1": 0, "is_fisheye": False,
                               "distortion_params": [0], "animation": "a", "normalization": {}, "frames": frames})

@@ -17,7 +17,6 @@ $(BUILD)/examples/%: $(BUILD)/obj/examples/%.o $(BUILD)/libvitrine.a
 	@mkdir -p $(@D)
 	@$(CXX) $(LINK_FLAGS) $(LDFLAGS) $(linked) $(LIBS) -o $@
 
-$(BUILD)/tests/loop $(BUILD)/tests/examples: $(call objects,tests/app/harness.cpp)
 $(BUILD)/tests/examples: $(EXAMPLES)
 
 # ---- Lint ------------------------------------------------------------------------------------------------------------

@@ -58,8 +58,6 @@ vec3 multiple_scattering_gain(vec3 f0, float f90, vec4 albedos) {
 }
 
 // Conty Estevez and Kulla, "Production Friendly Microfacet Sheen BRDF" (2017). src/render/lobe_tables.cpp has its twin.
-const float SHEEN_MIN_ROUGHNESS = 0.1;
-
 float sheen_fit(float x, float alpha) {
     float t = square(1.0 - alpha);
     vec4 k = mix(vec4(21.5473, 3.82987, 0.19823, -1.97760), vec4(25.3245, 3.32435, 0.16801, -1.27393), t);

@@ -20,7 +20,10 @@ uint unhidden_samples(uvec2 pixel) {
 // Gives the layer's index, or 0 when there is no room for it.
 uint add_layer(uvec2 pixel, float depth, LayerColors colors, uint mask) {
     // The count goes on past the capacity, which tells the CPU how much room to make before it draws the frame again.
+    // It must not wrap round to layers that are in use.
+    const uint MOST_COUNTED = 1u << 30;
     uint index = atomicAdd(CounterBlock(frame.counters).at[0].layers, 1) + 1;
+    if (index > MOST_COUNTED) atomicMin(CounterBlock(frame.counters).at[0].layers, MOST_COUNTED);
     if (index >= frame.layer_capacity) return 0;
     uint next = atomicExchange(Words(frame.layer_heads).at[pixel_index(pixel)], index);
     Layers(frame.layers).at[index] = make_layer(next, depth, v_instance, colors, mask);

@@ -35,7 +35,7 @@ typedef struct vt_app_state {
     uint64_t ticks;  /* likewise */
     double step;     /* the seconds that a tick stands for */
     double blend;    /* from 0 up to 1: draw that far from the state before the last tick to the state after it */
-    double elapsed;  /* the seconds that this frame adds to `time`: clamped, and zero in a pause */
+    double delta;    /* the seconds that this frame adds to `time`: clamped, and zero in a pause */
     double time;     /* (ticks + blend) * step. In a tick, `blend` is zero */
 } vt_app_state;
 

@@ -29,12 +29,6 @@ typedef struct vt_texture {
     uint64_t id;
 } vt_texture;
 
-/* What a texture's bytes mean. A canvas shows them as they are stored, in either case. */
-typedef enum vt_color_space {
-    VT_COLOR_SPACE_SRGB = 0,
-    VT_COLOR_SPACE_LINEAR = 1 /* also for data, such as normals */
-} vt_color_space;
-
 typedef struct vt_texture_desc {
     uint32_t struct_size;
     uint32_t width;

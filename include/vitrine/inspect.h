@@ -26,7 +26,7 @@ VT_API uint32_t vt_model_find(vt_context* context, vt_model model, vt_list list,
 VT_API vt_result vt_model_roots(vt_context* context, vt_model model, uint32_t scene, const uint32_t** nodes,
                                 uint32_t* count, vt_error* error);
 
-typedef struct vt_node_info {
+typedef struct vt_model_node_info {
     uint32_t struct_size;
     uint32_t parent; /* this and the next four may be VT_NO_INDEX */
     uint32_t mesh;
@@ -39,9 +39,10 @@ typedef struct vt_node_info {
     double translation[3];    /* at rest, in the parent's space. A node's matrix is taken apart into these */
     double rotation[4];       /* a unit quaternion: x, y, z, w */
     double scale[3];
-} vt_node_info;
+} vt_model_node_info;
 
-VT_API vt_result vt_model_node(vt_context* context, vt_model model, uint32_t node, vt_node_info* info, vt_error* error);
+VT_API vt_result vt_model_node(vt_context* context, vt_model model, uint32_t node, vt_model_node_info* info,
+                               vt_error* error);
 
 typedef struct vt_skin_info {
     uint32_t struct_size;
@@ -99,17 +100,17 @@ VT_API vt_result vt_model_primitive(vt_context* context, vt_model model, uint32_
 
 typedef enum vt_alpha_mode { VT_ALPHA_OPAQUE = 0, VT_ALPHA_MASK = 1, VT_ALPHA_BLEND = 2 } vt_alpha_mode;
 
-typedef struct vt_material_info {
+typedef struct vt_model_material_info {
     uint32_t struct_size;
     vt_alpha_mode alpha_mode;
     bool double_sided;
     bool unlit;
     uint32_t factor_count;
     uint32_t texture_count;
-} vt_material_info;
+} vt_model_material_info;
 
 /* `material` is an index of VT_LIST_MATERIALS, or VT_NO_INDEX for the default one. */
-VT_API vt_result vt_model_material(vt_context* context, vt_model model, uint32_t material, vt_material_info* info,
+VT_API vt_result vt_model_material(vt_context* context, vt_model model, uint32_t material, vt_model_material_info* info,
                                    vt_error* error);
 
 /* A material lists its base colour and, if it is lit, its metalness and roughness and every other factor that is not at
@@ -124,7 +125,7 @@ typedef struct vt_factor_info {
 VT_API vt_result vt_model_material_factor(vt_context* context, vt_model model, uint32_t material, uint32_t index,
                                           vt_factor_info* info, vt_error* error);
 
-typedef struct vt_material_texture_info {
+typedef struct vt_model_texture_info {
     uint32_t struct_size;
     uint32_t texture; /* its number among the model's decoded textures, by which it can be drawn */
     const char* slot; /* glTF's, as "baseColorTexture" */
@@ -133,11 +134,11 @@ typedef struct vt_material_texture_info {
     uint32_t width;
     uint32_t height;
     uint32_t uv_set;
-    bool srgb; /* else linear */
-} vt_material_texture_info;
+    vt_color_space color_space;
+} vt_model_texture_info;
 
 VT_API vt_result vt_model_material_texture(vt_context* context, vt_model model, uint32_t material, uint32_t index,
-                                           vt_material_texture_info* info, vt_error* error);
+                                           vt_model_texture_info* info, vt_error* error);
 
 #ifdef __cplusplus
 }

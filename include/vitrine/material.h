@@ -5,7 +5,7 @@
  *
  *     desc.base_color[1] = desc.base_color[2] = 0;
  *     vt_material_create(context, &desc, &paint, &error);
- *     vt_instance_set_material(context, instance, VT_ALL_MATERIALS, paint, &error);
+ *     vt_instance_set_material(context, instance, VT_MATERIAL_ALL, paint, &error);
  *
  * An instance keeps its materials, and a material its shader and textures, so their handles may be released at any
  * time. Bytes are copied. A change holds for what is drawn after it, and a call that fails changes nothing.
@@ -137,10 +137,10 @@ VT_API vt_result vt_material_set(vt_context* context, vt_material material, cons
                                  vt_error* error);
 VT_API void vt_material_release(vt_context* context, vt_material material);
 
-#define VT_ALL_MATERIALS (UINT32_MAX - 1)
+#define VT_MATERIAL_ALL (UINT32_MAX - 1)
 
 /* Draws the instance with `material` in place of one of its model's: an index of VT_LIST_MATERIALS, VT_NO_INDEX for the
- * default one, or VT_ALL_MATERIALS. A zero material brings the model's own back. */
+ * default one, or VT_MATERIAL_ALL. A zero material brings the model's own back. */
 VT_API vt_result vt_instance_set_material(vt_context* context, vt_instance instance, uint32_t replaced,
                                           vt_material material, vt_error* error);
 

@@ -36,7 +36,7 @@ extern "C" {
 #endif
 
 #define VT_API __attribute__((visibility("default")))
-#define VT_VERSION "0.1.0"
+#define VT_VERSION "0.2.0"
 
 /* ---- Errors ------------------------------------------------------------------------------------------------------ */
 
@@ -146,6 +146,7 @@ VT_API vt_result vt_cache_clear(vt_context* context, vt_error* error);
 /* ---- Optimisations: each can be switched off, to measure what it gains or to rule it out as the cause of a fault ----
  */
 
+/* A later release may accept one of these and ignore it. */
 typedef enum vt_optimization {
     VT_OPTIMIZE_FRUSTUM_CULLING = 1 << 0,   /* of instances */
     VT_OPTIMIZE_CLUSTER_CULLING = 1 << 1,   /* of the parts of a mesh that are out of view or face away */
@@ -168,13 +169,14 @@ typedef enum vt_cache_use {
     VT_CACHE_NONE = 2
 } vt_cache_use;
 
-/* What a model may ask for. One that asks for more fails to load, before the memory is taken. */
+/* What a model may ask for. One that asks for more fails to load, before the memory is taken: with
+ * VT_ERROR_FORMAT for nesting, and otherwise VT_ERROR_UNSUPPORTED. Zero means the default, which ends each line. */
 typedef struct vt_limits {
     uint32_t struct_size;
     uint64_t nesting;       /* of arrays and objects within extras or an unknown extension; 4096 */
     uint64_t items;         /* in all of the JSON's lists together: nodes, their children, accessors, ...; 2^24 */
-    uint64_t instances;     /* primitives as drawn, each once more for each of its morph targets; 2^24 */
-    uint64_t triangles;     /* as drawn, with lines and points; 2^34 */
+    uint64_t primitives;    /* as drawn, each once more for each of its morph targets; 2^24 */
+    uint64_t triangles;     /* as drawn, with lines, points and the vertices of morph targets; 2^34 */
     uint64_t image_side;    /* a larger image is left out with a warning; 32768 */
     uint64_t decoded_bytes; /* geometry, keys and textures with their mips; 16 GiB */
 } vt_limits;
@@ -195,6 +197,12 @@ typedef struct vt_model_desc {
     bool copy_files;
     const vt_limits* limits; /* copied; NULL for the defaults */
 } vt_model_desc;
+
+/* What a texture's bytes mean. A canvas shows them as they are stored, in either case. */
+typedef enum vt_color_space {
+    VT_COLOR_SPACE_SRGB = 0,
+    VT_COLOR_SPACE_LINEAR = 1 /* also for data, such as normals */
+} vt_color_space;
 
 typedef enum vt_state { VT_STATE_FAILED = 0, VT_STATE_LOADING = 1, VT_STATE_READY = 2 } vt_state;
 
@@ -413,7 +421,7 @@ typedef struct vt_pixels {
     const float* depth;    /* from the eye along the view's axis, in the file's units; 0 for the background */
     const float* normal;   /* XYZ in world space, after the normal map, of the side that is seen; else zeros */
     const float* albedo;   /* RGBA: the linear base colour and 1; else zeros */
-    const int32_t* node;   /* an index of VT_LIST_NODES; -1 for the background */
+    const int32_t* node;   /* of VT_LIST_NODES, in whichever instance's model is seen; -1 for the background */
 } vt_pixels;
 
 /* Waits for the target's last picture and copies it to memory, which is valid until the target's next use. */
@@ -581,18 +589,18 @@ VT_API vt_result vt_context_stats(vt_context* context, vt_frame_stats* stats, vt
 /* Returns at once, and recompiles in the background those shaders of `folder`, the shaders/ of a source tree, whose
  * source or includes differ from what the context draws with. It runs $GLSLC, else glslc. A call during a reload asks
  * for another after it. */
-VT_API vt_result vt_shaders_reload(vt_context* context, const char* folder, vt_error* error);
+VT_API vt_result vt_builtin_shaders_reload(vt_context* context, const char* folder, vt_error* error);
 
-typedef struct vt_shaders_status {
+typedef struct vt_builtin_shaders_status {
     uint32_t struct_size;
     bool is_working;  /* poll again later */
     uint32_t changed; /* the shaders that this call swapped in; if there are any, draw again */
-} vt_shaders_status;
+} vt_builtin_shaders_status;
 
 /* Does not wait for the compiler. Once it has finished, one call swaps the new shaders in, or fails and leaves all the
  * old ones: with VT_ERROR_FORMAT and the compiler's "FILE:LINE: error: cause", or with VT_ERROR_UNSUPPORTED for a
  * change that needs a rebuild, as any under shared/ does. Other calls report no work and no change. */
-VT_API vt_result vt_shaders_poll(vt_context* context, vt_shaders_status* status, vt_error* error);
+VT_API vt_result vt_builtin_shaders_poll(vt_context* context, vt_builtin_shaders_status* status, vt_error* error);
 
 #ifdef __cplusplus
 }

@@ -52,7 +52,7 @@ typedef enum vt_event_kind {
     VT_EVENT_NONE = 0,
     VT_EVENT_KEY_DOWN = 1,
     VT_EVENT_KEY_UP = 2,
-    VT_EVENT_MOVE = 3, /* of the pointer. One that has left the window is far outside it, at negative x and y */
+    VT_EVENT_POINTER_MOVE = 3, /* one that has left the window is far outside it, at negative x and y */
     VT_EVENT_BUTTON_DOWN = 4,
     VT_EVENT_BUTTON_UP = 5,
     VT_EVENT_WHEEL = 6,
@@ -68,7 +68,8 @@ typedef struct vt_event {
     uint32_t struct_size;
     vt_event_kind kind;
     bool shift, control, alt; /* as they were at a key or a button */
-    bool repeat;              /* of a held key; or the second press of a double click */
+    bool repeat;              /* of a held key */
+    bool double_click;        /* this press is the second of one */
     uint32_t key;             /* a vt_key by its label, for shortcuts. Where that is not ASCII, the same as `place` */
     uint32_t place;           /* the vt_key that an American keyboard has there, for steering */
     uint32_t character;       /* the code point that a press types, or zero. Composed text may come with no key */

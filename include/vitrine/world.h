@@ -37,14 +37,14 @@ VT_API vt_result vt_instance_create(vt_context* context, vt_scene scene, const v
 /* Takes it out of its scene. */
 VT_API void vt_instance_release(vt_context* context, vt_instance instance);
 
-VT_API vt_result vt_instance_move(vt_context* context, vt_instance instance, const vt_transform* transform,
-                                  vt_error* error);
+VT_API vt_result vt_instance_set_transform(vt_context* context, vt_instance instance, const vt_transform* transform,
+                                           vt_error* error);
 
 /* What is hidden is not drawn, framed or hit, casts no shadow, and its lights are off. */
-VT_API vt_result vt_instance_show(vt_context* context, vt_instance instance, bool visible, vt_error* error);
+VT_API vt_result vt_instance_set_shown(vt_context* context, vt_instance instance, bool shown, vt_error* error);
 
 /* Hides the meshes of all nodes but this one and those below it, until another is isolated or VT_NO_INDEX is given.
- * Lights stay on, and what vt_node_show has set is kept. */
+ * Lights stay on, and what vt_node_set_shown has set is kept. */
 VT_API vt_result vt_instance_isolate(vt_context* context, vt_instance instance, uint32_t node, vt_error* error);
 
 /* ---- Nodes: what is set here overrides the file and its animations until it is reset ----------------------------- */
@@ -56,15 +56,16 @@ typedef enum vt_node_property {
     VT_NODE_WEIGHTS = 1 << 3,
     VT_NODE_VISIBILITY = 1 << 4,
     VT_NODE_TRANSFORM = VT_NODE_TRANSLATION | VT_NODE_ROTATION | VT_NODE_SCALE,
-    VT_NODE_ALL = VT_NODE_TRANSFORM | VT_NODE_WEIGHTS | VT_NODE_VISIBILITY
+    VT_NODE_ALL = 0x7fffffff /* those of later releases too */
 } vt_node_property;
 
 /* Sets those parts of the transform in the parent's space that `properties` names, out of VT_NODE_TRANSFORM. */
-VT_API vt_result vt_node_move(vt_context* context, vt_instance instance, uint32_t node, uint32_t properties,
-                              const vt_transform* transform, vt_error* error);
+VT_API vt_result vt_node_set_transform(vt_context* context, vt_instance instance, uint32_t node, uint32_t properties,
+                                       const vt_transform* transform, vt_error* error);
 
 /* Hiding a node hides all below it. */
-VT_API vt_result vt_node_show(vt_context* context, vt_instance instance, uint32_t node, bool visible, vt_error* error);
+VT_API vt_result vt_node_set_shown(vt_context* context, vt_instance instance, uint32_t node, bool shown,
+                                   vt_error* error);
 
 /* Sets `count` of the morph weights of the node's mesh, from `first` on. The others stay animated. */
 VT_API vt_result vt_node_set_weights(vt_context* context, vt_instance instance, uint32_t node, uint32_t first,
@@ -78,16 +79,16 @@ VT_API vt_result vt_node_reset(vt_context* context, vt_instance instance, uint32
 VT_API vt_result vt_node_weights(vt_context* context, vt_instance instance, uint32_t node, uint32_t first,
                                  uint32_t count, float* weights, vt_error* error);
 
-typedef struct vt_node_state {
+typedef struct vt_node_info {
     uint32_t struct_size;
     uint32_t overridden; /* vt_node_property bits */
-    bool shown;          /* its own switch, as vt_node_show or the file sets it */
+    bool shown;          /* its own switch, as vt_node_set_shown or the file sets it */
     bool visible;        /* it is in the scene, shown with all above it, and not left out by isolation */
     vt_transform local;
     double world[16]; /* column by column, as in glTF */
-} vt_node_state;
+} vt_node_info;
 
-VT_API vt_result vt_node_describe(vt_context* context, vt_instance instance, uint32_t node, vt_node_state* state,
+VT_API vt_result vt_node_describe(vt_context* context, vt_instance instance, uint32_t node, vt_node_info* info,
                                   vt_error* error);
 
 typedef struct vt_bounds {
@@ -108,13 +109,14 @@ VT_API vt_result vt_node_frame(vt_context* context, vt_instance instance, uint32
                                vt_camera* camera, vt_error* error);
 
 typedef struct vt_joint {
+    uint32_t struct_size;
     uint32_t node;
     uint32_t parent;    /* in the same array: the nearest joint above it, or VT_NO_INDEX */
     double position[3]; /* in the world */
 } vt_joint;
 
 /* Each node of the instance that is a joint of any skin, once, parents first. Writes up to `capacity` of them and sets
- * `count` to the number that exist. */
+ * `count` to the number that exist. joints[0].struct_size must be set, and is taken for all. */
 VT_API vt_result vt_instance_joints(vt_context* context, vt_instance instance, vt_joint* joints, uint32_t capacity,
                                     uint32_t* count, vt_error* error);
 
@@ -143,7 +145,7 @@ VT_API vt_result vt_instance_play(vt_context* context, vt_instance instance, con
 VT_API vt_result vt_instance_stop(vt_context* context, vt_instance instance, uint32_t animation, double fade,
                                   vt_error* error);
 
-typedef struct vt_clip_state {
+typedef struct vt_clip_info {
     uint32_t struct_size;
     bool playing; /* it has been started and not stopped; else the rest is zero, once it has faded out */
     bool ended;   /* it does not loop, and has reached the end that it runs towards */
@@ -151,9 +153,9 @@ typedef struct vt_clip_state {
     double time; /* within vt_model_animation_range */
     double speed;
     double weight; /* at present */
-} vt_clip_state;
+} vt_clip_info;
 
-VT_API vt_result vt_clip_describe(vt_context* context, vt_instance instance, uint32_t animation, vt_clip_state* state,
+VT_API vt_result vt_clip_describe(vt_context* context, vt_instance instance, uint32_t animation, vt_clip_info* info,
                                   vt_error* error);
 
 /* These change a clip that is playing, at once. Zero means zero: such a speed pauses it. */
@@ -219,7 +221,7 @@ typedef struct vt_hit {
     uint32_t mesh;
     uint32_t primitive; /* of that mesh */
     uint32_t material;  /* VT_NO_INDEX for the default one */
-    uint32_t triangle;  /* or line or point, as loaded: see VT_OPTIMIZE_TRIANGLE_ORDER */
+    uint32_t triangle;  /* or line or point. In the file's order only if VT_OPTIMIZE_TRIANGLE_ORDER is disabled */
     double distance;
     double point[3];
     double normal[3]; /* of the triangle's plane, on the ray's side; for a point or line, against the ray */

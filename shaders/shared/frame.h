@@ -71,7 +71,6 @@ SHARED_CONST uint BIND_IDS_MULTISAMPLED = 14;
 SHARED_CONST uint BIND_FORWARD = 15;
 SHARED_CONST uint BIND_FORWARD_MULTISAMPLED = 16;
 SHARED_CONST uint BIND_SHADOW_TEXELS = 17; // BIND_COMPUTED_SHADOWS, to be written
-SHARED_CONST uint BIND_COUNT = 18;
 
 // ---- Drawing
 
@@ -248,6 +247,7 @@ struct ShadowCascade {
 
 // The tables of src/render/lobe_tables.h, by cos(view) across and roughness down.
 SHARED_CONST uint LOBE_TABLE_SIZE = 32;
+SHARED_CONST float SHEEN_MIN_ROUGHNESS = 0.1f;
 SHARED_CONST uint LOBE_TABLE_ALBEDO =
     0;                                  // GGX's share of f0 and of f90, their sum's mean over views; the sheen's albedo
 SHARED_CONST uint LOBE_TABLE_GGX = 1;   // the bend and the roughness that stand for f0's lobe, then for f90's

@@ -84,8 +84,8 @@ void set_blend(vt_app_state* state, f64 blend) {
 // Steps that a pause cuts off are not made up for later.
 bool run_ticks(vt_app* app, f64 seconds, Error* error) {
     vt_app_state& state = app->state;
-    state.elapsed = state.paused ? 0 : min(seconds, app->desc.longest_frame);
-    app->owed += state.elapsed * app->desc.tick_rate;
+    state.delta = state.paused ? 0 : min(seconds, app->desc.longest_frame);
+    app->owed += state.delta * app->desc.tick_rate;
     u64 due = u64(app->owed + STEP_SLACK);
     app->owed -= f64(due);
     for (; due && !state.paused && !app->quits; due--) {
@@ -93,7 +93,7 @@ bool run_ticks(vt_app* app, f64 seconds, Error* error) {
         if (app->desc.tick && !call_with_input(app, app->desc.tick, error)) return false;
         state.ticks++;
     }
-    state.elapsed = max(state.elapsed - f64(due) * state.step, 0.0);
+    state.delta = max(state.delta - f64(due) * state.step, 0.0);
     set_blend(&state, max(app->owed, 0.0));
     return true;
 }

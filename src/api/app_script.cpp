@@ -102,7 +102,7 @@ bool parse_command(Parser* parser, Str rest) {
     if (verb == "down" || verb == "up") return parse_press(parser, rest, verb == "down");
     if (verb == "type") return parse_typing(parser, rest);
     if (verb == "move") {
-        event.kind = VT_EVENT_MOVE;
+        event.kind = VT_EVENT_POINTER_MOVE;
         const bool has_numbers = str_parse_f64(take_word(&rest), &parser->x) && str_parse_f64(rest, &parser->y);
         return expect(*parser, has_numbers, "two numbers") && add_event(parser, event);
     }

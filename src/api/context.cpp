@@ -143,12 +143,8 @@ vt_result vt_list_devices(vt_device_info* devices, uint32_t capacity, uint32_t* 
         defer { instance_destroy(instance); };
         if (!instance_create(instance, {}, error)) return false;
         *count = instance->adapter_count;
-        for (u32 i = 0; i < min(capacity, *count); i++) {
-            auto* entry =
-                reinterpret_cast<vt_device_info*>(reinterpret_cast<u8*>(devices) + usize(i) * devices->struct_size);
-            entry->struct_size = devices->struct_size;
-            if (!write_struct(describe_adapter(*instance, i), entry, error)) return false;
-        }
+        for (u32 i = 0; i < min(capacity, *count); i++)
+            if (!write_element(describe_adapter(*instance, i), devices, i, error)) return false;
         return true;
     });
 }

@@ -85,6 +85,14 @@ bool write_struct(T value, T* out, Error* error) {
     return true;
 }
 
+// Into an array of the caller's, whose first element gives the size of all.
+template <typename T>
+bool write_element(const T& value, T* array, usize index, Error* error) {
+    T* element = reinterpret_cast<T*>(reinterpret_cast<u8*>(array) + index * array->struct_size);
+    element->struct_size = array->struct_size;
+    return write_struct(value, element, error);
+}
+
 template <typename T>
 T* find(const Handles<T>& handles, u64 id, const char* kind, Error* error) {
     T* found = handle_find(handles, id);

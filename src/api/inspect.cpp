@@ -100,13 +100,13 @@ vt_result vt_model_roots(vt_context* context, vt_model handle, uint32_t scene, c
     });
 }
 
-vt_result vt_model_node(vt_context* context, vt_model handle, uint32_t index, vt_node_info* info, vt_error* out) {
+vt_result vt_model_node(vt_context* context, vt_model handle, uint32_t index, vt_model_node_info* info, vt_error* out) {
     return with_model(context, handle, out, [&](Load* load, const Model& model, Error* error) {
         if (!require_index(index, model.nodes.count, "node", "model", error) || !build_lists(load, error)) return false;
         const Node& node = model.nodes[index];
         const Slice<const u32> children = node_children(load->node_lists, index);
-        vt_node_info result = {0,          node.parent,       node.mesh,           node.skin,    node.camera,
-                               node.light, node.copies.count, u32(children.count), children.data};
+        vt_model_node_info result = {0,          node.parent,       node.mesh,           node.skin,    node.camera,
+                                     node.light, node.copies.count, u32(children.count), children.data};
         const vt_transform rest = public_transform(node_rest(model, index));
         memcpy(result.translation, rest.translation, sizeof rest.translation);
         memcpy(result.rotation, rest.rotation, sizeof rest.rotation);
@@ -162,7 +162,7 @@ vt_result vt_model_primitive(vt_context* context, vt_model handle, uint32_t mesh
     });
 }
 
-vt_result vt_model_material(vt_context* context, vt_model handle, uint32_t index, vt_material_info* info,
+vt_result vt_model_material(vt_context* context, vt_model handle, uint32_t index, vt_model_material_info* info,
                             vt_error* out) {
     return with_model(context, handle, out, [&](Load*, const Model& model, Error* error) {
         if (!read_material(model, &index, error)) return false;
@@ -188,7 +188,7 @@ vt_result vt_model_material_factor(vt_context* context, vt_model handle, uint32_
 }
 
 vt_result vt_model_material_texture(vt_context* context, vt_model handle, uint32_t material, uint32_t index,
-                                    vt_material_texture_info* info, vt_error* out) {
+                                    vt_model_texture_info* info, vt_error* out) {
     return with_model(context, handle, out, [&](Load*, const Model& model, Error* error) {
         if (!read_material(model, &material, error)) return false;
         const Material& values = model.materials[material];
@@ -199,7 +199,8 @@ vt_result vt_model_material_texture(vt_context* context, vt_model handle, uint32
         const Texture& texture = model.textures[number];
         const u32 image = model.texture_images[number];
         return write_struct({0, number, slot_name(values, slot), model_text(model, model.image_names[image]), image,
-                             texture.width, texture.height, values.mappings[slot].set, texture.srgb != 0},
+                             texture.width, texture.height, values.mappings[slot].set,
+                             texture.srgb ? VT_COLOR_SPACE_SRGB : VT_COLOR_SPACE_LINEAR},
                             info, error);
     });
 }

@@ -85,7 +85,8 @@ void vt_instance_release(vt_context* context, vt_instance instance) {
     handle_remove(&context->instances, instance.id);
 }
 
-vt_result vt_instance_move(vt_context* context, vt_instance instance, const vt_transform* transform, vt_error* out) {
+vt_result vt_instance_set_transform(vt_context* context, vt_instance instance, const vt_transform* transform,
+                                    vt_error* out) {
     return with_instance(context, instance, out, [&](const InstanceEntry& entry, Error* error) {
         Trs place;
         if (!read_transform(transform, &place, error)) return false;
@@ -94,9 +95,9 @@ vt_result vt_instance_move(vt_context* context, vt_instance instance, const vt_t
     });
 }
 
-vt_result vt_instance_show(vt_context* context, vt_instance instance, bool visible, vt_error* out) {
+vt_result vt_instance_set_shown(vt_context* context, vt_instance instance, bool shown, vt_error* out) {
     return with_instance(context, instance, out, [&](const InstanceEntry& entry, Error*) {
-        pose_show(entry.instance->actor.pose, visible);
+        pose_show(entry.instance->actor.pose, shown);
         return true;
     });
 }

@@ -47,7 +47,7 @@ bool read_model_desc(const vt_model_desc* given, vt_model_desc* desc, GltfOpenOp
         desc->root,
         {static_cast<const u8*>(desc->data), desc->size},
         desc->copy_files ? Mapping::Copy : Mapping::InPlace,
-        {limits.nesting, limits.items, limits.instances, limits.triangles, limits.image_side, limits.decoded_bytes}};
+        {limits.nesting, limits.items, limits.primitives, limits.triangles, limits.image_side, limits.decoded_bytes}};
     return require(desc->path || desc->data, "a model needs a path or its bytes", error) &&
            require(!desc->data == !desc->size, "a model in memory needs both its bytes and their number", error);
 }
@@ -101,7 +101,7 @@ ListEntry list_entry(vt_context* context, vt_model model, vt_list list, u32 inde
 }
 
 // In floating point, since a file may claim any count.
-f64 estimate_memory(Gltf* gltf) {
+f64 estimate_memory(Gltf* gltf, const Limits& limits) {
     constexpr f64 FIXED = 4 * MIB, PER_NODE = 2 * KIB;
     constexpr f64 PER_COMPONENT = 3 * sizeof(f32); // decoded, cooked and on the GPU
     constexpr f64 PER_TEXEL = 2 * 4 * 4 / 3.0;     // cooked and on the GPU, with mips
@@ -109,11 +109,16 @@ f64 estimate_memory(Gltf* gltf) {
     for (const GltfBuffer& buffer : gltf->buffers) bytes += f64(buffer.length);
     for (const GltfAccessor& accessor : gltf->accessors)
         bytes += PER_COMPONENT * accessor.count * gltf_component_count(accessor.type);
-    for (u32 i = 0; i < gltf->images.count; i++) {
+    // Any number of images may name the same bytes. So many that their load would be refused are not looked into.
+    f64 viewed = 0;
+    for (const GltfImage& image : gltf->images) viewed += image.view == NONE ? 0 : f64(gltf->views[image.view].length);
+    for (u32 i = 0; i < gltf->images.count && viewed <= f64(limits.decoded_bytes); i++) {
         Bytes file;
         ImageInfo info;
-        if (!gltf_image_bytes(gltf, i, &file, nullptr) || !image_probe(file, &info, nullptr)) continue;
-        bytes += PER_TEXEL * info.width * info.height + (gltf->images[i].view == NONE ? f64(file.count) : 0);
+        if (!gltf_image_bytes(gltf, i, &file, nullptr)) continue;
+        const f64 own = gltf->images[i].view == NONE ? f64(file.count) : 0;
+        viewed += own;
+        if (image_probe(file, &info, nullptr)) bytes += PER_TEXEL * info.width * info.height + own;
     }
     return bytes;
 }
@@ -256,7 +261,7 @@ vt_result vt_estimate_model_memory(const vt_model_desc* given, uint64_t* bytes, 
         Gltf gltf = {};
         defer { gltf_close(&gltf); };
         if (!gltf_open(desc.path, open, &gltf, error)) return error_prefix(error, "%s: ", model_label(desc.path));
-        *bytes = u64(min(estimate_memory(&gltf), 0x1p60));
+        *bytes = u64(min(estimate_memory(&gltf, limits_filled(open.limits)), 0x1p60));
         return true;
     });
 }

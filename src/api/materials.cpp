@@ -191,9 +191,9 @@ vt_result vt_instance_set_material(vt_context* context, vt_instance instance, ui
         OwnMaterial* none = nullptr;
         OwnMaterial** material = handle.id ? find(context->materials, handle.id, "material", error) : &none;
         const u32 count = u32(entry.model->asset.model.materials.count) - 1; // the default one comes after these
-        if (!material || (replaced < VT_ALL_MATERIALS && !require_index(replaced, count, "material", "model", error)))
+        if (!material || (replaced < VT_MATERIAL_ALL && !require_index(replaced, count, "material", "model", error)))
             return false;
-        const Range range = replaced == VT_ALL_MATERIALS ? Range{0, count + 1} : Range{min(replaced, count), 1};
+        const Range range = replaced == VT_MATERIAL_ALL ? Range{0, count + 1} : Range{min(replaced, count), 1};
         return instance_set_material(entry.scene, entry.instance, range, *material, error);
     });
 }

@@ -56,8 +56,8 @@ vt_result vt_instance_isolate(vt_context* context, vt_instance instance, uint32_
         [&](const InstanceEntry&, Pose* pose, Error* error) { return pose_isolate(pose, node) || fail_memory(error); });
 }
 
-vt_result vt_node_move(vt_context* context, vt_instance instance, uint32_t node, uint32_t properties,
-                       const vt_transform* transform, vt_error* out) {
+vt_result vt_node_set_transform(vt_context* context, vt_instance instance, uint32_t node, uint32_t properties,
+                                const vt_transform* transform, vt_error* out) {
     return with_node(context, instance, node, Nodes::One, out, [&](const InstanceEntry&, Pose* pose, Error* error) {
         Trs local;
         return require(properties <= EDIT_TRANSFORM, "only translation, rotation and scale can be moved", error) &&
@@ -66,9 +66,9 @@ vt_result vt_node_move(vt_context* context, vt_instance instance, uint32_t node,
     });
 }
 
-vt_result vt_node_show(vt_context* context, vt_instance instance, uint32_t node, bool visible, vt_error* out) {
+vt_result vt_node_set_shown(vt_context* context, vt_instance instance, uint32_t node, bool shown, vt_error* out) {
     return with_node(context, instance, node, Nodes::One, out, [&](const InstanceEntry&, Pose* pose, Error* error) {
-        return pose_show_node(pose, node, visible) || fail_memory(error);
+        return pose_show_node(pose, node, shown) || fail_memory(error);
     });
 }
 
@@ -83,12 +83,14 @@ vt_result vt_node_set_weights(vt_context* context, vt_instance instance, uint32_
 }
 
 vt_result vt_node_reset(vt_context* context, vt_instance instance, uint32_t node, uint32_t properties, vt_error* out) {
-    return with_node(context, instance, node, Nodes::OneOrAll, out,
-                     [&](const InstanceEntry&, Pose* pose, Error* error) {
-                         if (!require(properties <= VT_NODE_ALL, "a property to reset is unknown", error)) return false;
-                         pose_reset_node(pose, node, properties);
-                         return true;
-                     });
+    return with_node(
+        context, instance, node, Nodes::OneOrAll, out, [&](const InstanceEntry&, Pose* pose, Error* error) {
+            constexpr u32 KNOWN = VT_NODE_TRANSFORM | VT_NODE_WEIGHTS | VT_NODE_VISIBILITY;
+            if (!require(properties <= KNOWN || properties == VT_NODE_ALL, "a property to reset is unknown", error))
+                return false;
+            pose_reset_node(pose, node, properties & KNOWN);
+            return true;
+        });
 }
 
 vt_result vt_node_weights(vt_context* context, vt_instance instance, uint32_t node, uint32_t first, uint32_t count,
@@ -101,17 +103,17 @@ vt_result vt_node_weights(vt_context* context, vt_instance instance, uint32_t no
     });
 }
 
-vt_result vt_node_describe(vt_context* context, vt_instance instance, uint32_t node, vt_node_state* state,
+vt_result vt_node_describe(vt_context* context, vt_instance instance, uint32_t node, vt_node_info* info,
                            vt_error* out) {
     return with_node(
         context, instance, node, Nodes::One, out, [&](const InstanceEntry& entry, Pose* pose, Error* error) {
             pose_update(pose, context->pool);
             const PosedNode posed = pose_node(*pose, node);
-            vt_node_state result = {0, posed.edited, posed.shown, posed.visible, public_transform(posed.local)};
+            vt_node_info result = {0, posed.edited, posed.shown, posed.visible, public_transform(posed.local)};
             const DAffine world = entry.instance->actor.root * pose_node_world(*pose, node);
             for (usize i = 0; i < 4; i++) store_unaligned(&result.world[4 * i], world.columns[i]);
             result.world[15] = 1;
-            return write_struct(result, state, error);
+            return write_struct(result, info, error);
         });
 }
 
@@ -155,8 +157,9 @@ vt_result vt_instance_joints(vt_context* context, vt_instance instance, vt_joint
         pose_update(actor.pose, context->pool);
         *count = u32(skeleton.count);
         for (u32 i = 0; i < min(capacity, *count); i++) {
-            joints[i] = {skeleton[i].node, skeleton[i].parent};
-            write_vector(node_position(actor, skeleton[i].node), joints[i].position);
+            vt_joint joint = {0, skeleton[i].node, skeleton[i].parent};
+            write_vector(node_position(actor, skeleton[i].node), joint.position);
+            if (!write_element(joint, joints, i, error)) return false;
         }
         return true;
     });

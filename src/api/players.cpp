@@ -87,14 +87,14 @@ vt_result vt_instance_stop(vt_context* context, vt_instance instance, uint32_t a
     });
 }
 
-vt_result vt_clip_describe(vt_context* context, vt_instance instance, uint32_t animation, vt_clip_state* state,
+vt_result vt_clip_describe(vt_context* context, vt_instance instance, uint32_t animation, vt_clip_info* info,
                            vt_error* out) {
     return with_instance(context, instance, out, [&](const InstanceEntry& entry, Error* error) {
         if (!require_animation(entry, animation, error)) return false;
         const Clip* clip = player_find(&entry.instance->player, animation);
-        if (!clip) return write_struct({}, state, error);
+        if (!clip) return write_struct({}, info, error);
         return write_struct(
-            {0, !clip->is_stopped, clip_has_ended(*clip), clip->loops, clip->time, clip->speed, clip->weight}, state,
+            {0, !clip->is_stopped, clip_has_ended(*clip), clip->loops, clip->time, clip->speed, clip->weight}, info,
             error);
     });
 }

@@ -9,7 +9,7 @@ void forget_what_was_drawn(vt_context* context) {
     handles_visit(context->targets, [](Target* target) { target->convergence = {.is_pending = true}; });
 }
 
-bool swap_in(vt_context* context, vt_shaders_status* status, Error* error) {
+bool swap_in(vt_context* context, vt_builtin_shaders_status* status, Error* error) {
     ShaderReload* reload = &context->shader_reload;
     Renderer* renderer = asset_worker_renderer(&context->worker, error);
     if (!renderer || !shader_reload_apply(reload, &renderer->pipelines, &status->changed, error)) return false;
@@ -22,7 +22,7 @@ bool swap_in(vt_context* context, vt_shaders_status* status, Error* error) {
 
 using namespace vt;
 
-vt_result vt_shaders_reload(vt_context* context, const char* folder, vt_error* out) {
+vt_result vt_builtin_shaders_reload(vt_context* context, const char* folder, vt_error* out) {
     return guarded(context, out, [&](Error* error) {
         return require(folder, "the folder is null", error) &&
                require(context->worker.renderer, "the context was made without a device", error) &&
@@ -30,9 +30,9 @@ vt_result vt_shaders_reload(vt_context* context, const char* folder, vt_error* o
     });
 }
 
-vt_result vt_shaders_poll(vt_context* context, vt_shaders_status* result, vt_error* out) {
+vt_result vt_builtin_shaders_poll(vt_context* context, vt_builtin_shaders_status* result, vt_error* out) {
     return guarded(context, out, [&](Error* error) {
-        vt_shaders_status status = {};
+        vt_builtin_shaders_status status = {};
         bool is_compiled;
         if (!write_struct(status, result, error) || !shader_reload_poll(&context->shader_reload, &is_compiled, error))
             return false;

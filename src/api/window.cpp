@@ -123,8 +123,8 @@ void on_button(GLFWwindow*, int button, int action, int modifiers) {
     if (action == GLFW_PRESS) {
         const vt_event& last = window->last_press;
         const f64 now = window->clock + clock_seconds() - window->polled_at;
-        event.repeat = last.kind == VT_EVENT_BUTTON_DOWN && last.button == event.button && !last.repeat &&
-                       now - window->last_press_clock < DOUBLE_CLICK_SECONDS;
+        event.double_click = last.kind == VT_EVENT_BUTTON_DOWN && last.button == event.button && !last.double_click &&
+                             now - window->last_press_clock < DOUBLE_CLICK_SECONDS;
         window->held_buttons |= 1u << button;
         window->last_press = event;
         window->last_press_clock = now;
@@ -137,8 +137,8 @@ void on_pointer(GLFWwindow*, f64 x, f64 y) {
     window->pointer_x = x;
     window->pointer_y = y;
     if (hypot(x - window->last_press.x, y - window->last_press.y) >= DOUBLE_CLICK_DISTANCE) window->last_press = {};
-    if (last_event(VT_EVENT_MOVE)) window->list.events.count--;
-    add_event({.kind = VT_EVENT_MOVE});
+    if (last_event(VT_EVENT_POINTER_MOVE)) window->list.events.count--;
+    add_event({.kind = VT_EVENT_POINTER_MOVE});
 }
 
 // GLFW follows an entry with the pointer's position.

@@ -86,7 +86,7 @@ void task_survey(Task* task) {
     const bool is_known = !plan.frames || task_find_lacking(task, usize(plan.frames) * plan.views, &task->error);
     if (is_known && lacks_anything(*task)) {
         // A model that cannot be read is left for its load to explain.
-        const vt_model_desc desc = {sizeof desc, plan.inputs[task->input].path, plan.options.root};
+        const vt_model_desc desc = options_model_desc(plan.options, plan.inputs[task->input].path);
         task->memory = 1;
         if (plan_share(plan) > 1 && !*batch->stop) vt_estimate_model_memory(&desc, &task->memory, nullptr);
     }

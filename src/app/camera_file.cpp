@@ -33,9 +33,9 @@ constexpr struct {
                     {"cy", &Intrinsics::cy, -1e30, 1e30},
                     {"camera_angle_x", &Intrinsics::angle_x, 0, 3.1415926},
                     {"camera_angle_y", &Intrinsics::angle_y, 0, 3.1415926},
-                    {"clip_near", &Intrinsics::near_clip, 0, 1e300},
-                    {"clip_far", &Intrinsics::far_clip, 0, 1e300},
-                    {"focus_distance", &Intrinsics::focus, 0, 1e300}};
+                    {"near_clip", &Intrinsics::near_clip, 0, 1e300},
+                    {"far_clip", &Intrinsics::far_clip, 0, 1e300},
+                    {"target_distance", &Intrinsics::focus, 0, 1e300}};
 constexpr Str DISTORTIONS[] = {"k1", "k2", "k3", "k4", "k5", "k6", "p1", "p2", "distortion_params"};
 constexpr Str PINHOLE_MODELS[] = {"PINHOLE", "SIMPLE_PINHOLE", "OPENCV", "RADIAL", "SIMPLE_RADIAL", "FULL_OPENCV"};
 
@@ -173,7 +173,7 @@ static void apply_lens(JsonReader* json, const Intrinsics& lens, Size size, Came
     check_centre(json, lens.cx, own.width);
     check_centre(json, lens.cy, own.height);
     if (lens.far_clip.value != 0 && lens.far_clip.value <= lens.near_clip.value)
-        json_fail(json, lens.far_clip.where, "it is not beyond clip_near");
+        json_fail(json, lens.far_clip.where, "it is not beyond near_clip");
     camera.focal = (x.where ? x.value : y.value) * (f64(size.width) / own.width);
     camera.focus = lens.focus.value;
     camera.near_clip = lens.near_clip.value;
@@ -191,7 +191,10 @@ static u32 count_views(Slice<const CameraEntry> entries) {
 static void read_normalization(JsonReader* json, CameraFile* file) {
     file->is_normalized = true;
     for (const Str key : json_object(json)) {
-        if (key != "times") continue;
+        if (key != "times") {
+            json_skip(json);
+            continue;
+        }
         file->measured_times = {arena_push<f64>(json->arena, MAX_MEASURED_POSES), 0};
         if (!file->measured_times.data) json_fail_memory(json);
         for (const u32 index : json_array(json)) {
@@ -216,6 +219,8 @@ static void read_document(JsonReader* json, Intrinsics* common, Array<CameraEntr
             }
         } else if (Str name; key == "animation" && json_kind(json) == JsonKind::String) {
             if (json_read(json, &name)) file->animation = str_copy(json->arena, name).data;
+        } else if (u32 index = 0; key == "animation" && json_kind(json) == JsonKind::Number) {
+            if (json_read(json, &index)) file->animation = str_format(json->arena, "%u", index).data;
         } else {
             read_lens_member(json, key, common);
         }

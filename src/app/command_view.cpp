@@ -117,7 +117,6 @@ static f32 read_forced_scale() {
 
 static bool open_window(Viewer* viewer, Error* error) {
     const Maybe<Size> size = viewer->options.size;
-    const OpenFiles& files = viewer->files;
     viewer->size = size.value_or(DEFAULT_WINDOW_SIZE);
     const vt_window_desc desc = {sizeof desc,         nullptr,    viewer->size.width,
                                  viewer->size.height, size.given, read_forced_scale()};
@@ -127,10 +126,6 @@ static bool open_window(Viewer* viewer, Error* error) {
                  "%s\nWithout a display, write a picture with 'vitrine render FILE -o picture.png'. "
                  "Over SSH, connect with 'ssh -X'.",
                  error->message);
-        // A name that is mistyped is the likelier thing to put right.
-        FileStamp stamp;
-        Error cause;
-        if (files.are_neighbours && !file_stamp(files.list[files.current].path, &stamp, &cause)) *error = cause;
         return false;
     }
     update_title(viewer);
@@ -152,7 +147,11 @@ static bool start_loads(Viewer* viewer, Error* error) {
 static Status view(Viewer* viewer) {
     if (viewer->options.operands.count && !files_collect(viewer, viewer->options.operands)) return viewer->status;
     Error error;
-    const bool done = start_loads(viewer, &error) && open_window(viewer, &error) && run(viewer, &error);
+    // A lone name that is mistyped needs no window.
+    FileStamp stamp;
+    const OpenFiles& files = viewer->files;
+    const bool done = (!files.are_neighbours || file_stamp(files.list[files.current].path, &stamp, &error)) &&
+                      start_loads(viewer, &error) && open_window(viewer, &error) && run(viewer, &error);
     live_stop(viewer);
     files_stop_search(viewer);
     document_close(&viewer->document);

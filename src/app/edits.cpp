@@ -22,7 +22,7 @@ bool edits_parse(Str hidden, Str weights, Edits* edits, Error* error) {
 
 bool edits_apply(const Edits& edits, vt_context* context, vt_instance instance, Error* error) {
     for (const u32 node : edits.hidden)
-        if (!api_call(error, vt_node_show, context, instance, node, false)) return error_prefix(error, "--hide: ");
+        if (!api_call(error, vt_node_set_shown, context, instance, node, false)) return error_prefix(error, "--hide: ");
     for (const MorphWeight& set : edits.weights)
         if (!api_call(error, vt_node_set_weights, context, instance, set.node, set.target, 1u, &set.weight))
             return error_prefix(error, "--morph: ");

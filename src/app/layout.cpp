@@ -2,7 +2,6 @@
 
 namespace vt {
 
-constexpr f64 DEGREE = M_PI / 180;
 constexpr f64 GOLDEN_ANGLE = 2.39996322972865332;
 
 // In [0, 1): SplitMix64 (Steele, Lea and Flood, 2014), which no library's version can change.

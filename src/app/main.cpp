@@ -1,6 +1,5 @@
 #include "app/commands.h"
 #include "app/option_table.h"
-#include "app/outputs.h"
 #include "app/session.h"
 #include "os/file.h"
 #include "os/interrupt.h"
@@ -24,6 +23,17 @@ static Status run_command(const Options& options) {
     case Command::Diff: return command_diff(options);
     }
     return Status::Usage;
+}
+
+// Fails when the path holds something other than an earlier trace, as it does after `--trace a.glb b.glb`.
+static bool trace_path_check(const char* path, Error* error) {
+    constexpr usize HEAD_SIZE = 256;
+    MappedFile file = {};
+    defer { file_unmap(&file); };
+    if (!file_map(path, &file, nullptr) || file.bytes.count == 0) return true;
+    const Str key = "\"traceEvents\"";
+    return memmem(file.bytes.data, min(file.bytes.count, HEAD_SIZE), key.data, key.count) ||
+           fail(error, ErrorCode::InvalidArgument, "--trace would replace %s, which is not a trace", path);
 }
 
 // A run that failed is worth a trace too.

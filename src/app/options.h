@@ -9,6 +9,8 @@
 
 namespace vt {
 
+constexpr f64 DEGREE = M_PI / 180;
+
 enum class Command : u32 { View, Render, Info, Bench, Devices, Cache, Diff };
 
 enum class Motion : u32 { Orbit, Turn };
@@ -141,8 +143,15 @@ struct Options {
     vt_trace* trace; // not parsed: main makes it when there is a path
 };
 
-inline const vt_limits* options_limits(const Options& options) {
-    return options.limits.struct_size ? &options.limits : nullptr;
+// It points into the options.
+inline vt_model_desc options_model_desc(const Options& options, const char* path) {
+    return {.struct_size = sizeof(vt_model_desc),
+            .path = path,
+            .root = options.root,
+            .strict = options.strict,
+            .disabled = options.disabled,
+            .copy_files = options.command == Command::View,
+            .limits = options.limits.struct_size ? &options.limits : nullptr};
 }
 
 inline bool options_ask_sequence(const Options& options) {

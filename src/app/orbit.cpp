@@ -2,7 +2,6 @@
 
 namespace vt {
 
-constexpr f64 DEGREE = M_PI / 180;
 constexpr f64 DEGREES_PER_HEIGHT = 240;
 constexpr f64 ZOOM_PER_NOTCH = 1.15;
 constexpr f64 ZOOM_IN_LIMIT = 1e6;

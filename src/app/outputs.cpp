@@ -398,7 +398,7 @@ bool outputs_spare_sources(Outputs* outputs, Pool* pool, const std::atomic<int>&
         SourceVisit visit = {&search, i};
         spare_source(visit, plan.inputs[i].path, "the input ", "");
         // Whatever else is wrong with a model is reported when its turn comes.
-        const vt_model_desc desc = {sizeof desc, plan.inputs[i].path, plan.options.root};
+        const vt_model_desc desc = options_model_desc(plan.options, plan.inputs[i].path);
         if (vt_list_model_files(&desc, note_source, &visit, nullptr) == VT_ERROR_MEMORY) lacks_memory = true;
     });
     if (search.harmed != NOT_FOUND) return fail(error, USAGE, "%s", search.error.message);
@@ -410,16 +410,6 @@ void outputs_free(Outputs* outputs) {
     map_free(&outputs->counted_runs);
     array_free(&outputs->claims);
     arena_release(&outputs->arena);
-}
-
-bool trace_path_check(const char* path, Error* error) {
-    constexpr usize HEAD_SIZE = 256;
-    MappedFile file = {};
-    defer { file_unmap(&file); };
-    if (!file_map(path, &file, nullptr) || file.bytes.count == 0) return true;
-    const Str key = "\"traceEvents\"";
-    return memmem(file.bytes.data, min(file.bytes.count, HEAD_SIZE), key.data, key.count) ||
-           fail(error, USAGE, "--trace would replace %s, which is not a trace", path);
 }
 
 } // namespace vt

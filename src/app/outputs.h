@@ -44,7 +44,4 @@ struct Outputs {
 
 void outputs_free(Outputs* outputs);
 
-// Fails when the path holds something other than an earlier trace, as it does after `--trace a.glb b.glb`.
-[[nodiscard]] bool trace_path_check(const char* path, Error* error);
-
 } // namespace vt

@@ -81,10 +81,8 @@ Status session_close(Session* session, Status status) {
 }
 
 bool session_load(const Session& session, const char* path, vt_cache_use cache, vt_model* model, Error* error) {
-    const Options& options = *session.options;
-    vt_model_desc desc = {sizeof desc, path, options.root, cache, options.strict, options.disabled};
-    desc.copy_files = options.command == Command::View;
-    desc.limits = options_limits(options);
+    vt_model_desc desc = options_model_desc(*session.options, path);
+    desc.cache = cache;
     return api_call(error, vt_model_load, session.context, &desc, model);
 }
 

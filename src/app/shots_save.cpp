@@ -67,9 +67,9 @@ static bool put_frame(JsonWriter* json, const Saving& saving, u32 shot, bool has
     json_put_count(json, "frame", shot / plan.views);
     if (saving.shots.animation != VT_ANIMATION_NONE) json_put_number(json, "time", camera.time);
     if (has_own_lens) put_lens(json, camera, plan.size);
-    json_put_number(json, "focus_distance", camera.focus);
-    if (camera.near_clip > 0) json_put_number(json, "clip_near", camera.near_clip);
-    if (camera.far_clip > 0) json_put_number(json, "clip_far", camera.far_clip);
+    json_put_number(json, "target_distance", camera.focus);
+    if (camera.near_clip > 0) json_put_number(json, "near_clip", camera.near_clip);
+    if (camera.far_clip > 0) json_put_number(json, "far_clip", camera.far_clip);
     put_matrix(json, "transform_matrix", camera.right, camera.up, camera.back, camera.eye);
     json_close_object(json);
     return true;
@@ -90,9 +90,8 @@ static bool put_document(JsonWriter* json, const Saving& saving, Error* error) {
     json_put_number(json, "cy", 0.5 * size.height);
     put_lens(json, first, size);
     if (saving.plan.options.normalize) put_normalization(json, shots);
-    if (shots.animation != VT_ANIMATION_NONE)
-        json_put_string(json, "animation",
-                        shots.animation == VT_ANIMATION_ALL ? "all" : format_fixed(shots.animation, 0).text);
+    if (shots.animation == VT_ANIMATION_ALL) json_put_string(json, "animation", "all");
+    if (shots.animation >= 0) json_put_count(json, "animation", u32(shots.animation));
     json_open_array(json, "frames");
     for (u32 shot = 0; shot < shots.cameras.count; shot++)
         if (!put_frame(json, saving, shot, lenses_vary, error)) return false;

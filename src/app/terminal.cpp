@@ -9,11 +9,8 @@ static bool is_printable(u32 code) {
 }
 
 Character text_first_character(Str text) {
-    const u32 lead = u8(text[0]);
-    const u32 bytes = lead < 0x80 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-    if (utf8_valid_prefix(str_sub(text, 0, bytes)) != bytes) return {lead, 1, false, false};
-    u32 code = bytes == 1 ? lead : lead & (0x7fu >> bytes);
-    for (u32 i = 1; i < bytes; i++) code = code << 6 | (u8(text[i]) & 0x3f);
+    const auto [code, bytes] = utf8_decode(text);
+    if (!bytes) return {u8(text[0]), 1, false, false};
     return {code, bytes, true, is_printable(code)};
 }
 

@@ -48,7 +48,7 @@ void ui_begin(Ui* ui, Size window, f32 scale, const vt_event& event, bool paints
     ui->tip = nullptr;
     ui->menu.names = {};
     ui->motion = {};
-    if (event.kind == VT_EVENT_MOVE) {
+    if (event.kind == VT_EVENT_POINTER_MOVE) {
         const Point pointer = {f32(event.x) / scale, f32(event.y) / scale};
         ui->motion = {pointer.x - ui->pointer.x, pointer.y - ui->pointer.y};
         ui->pointer = pointer;
@@ -110,7 +110,7 @@ Touch ui_touch(Ui* ui, UiId id, Rect rect, bool any_button) {
         ui->active_button = event.button;
         ui->pressed_at = ui->pointer;
         touch.pressed = true;
-        touch.double_clicked = event.repeat;
+        touch.double_clicked = event.double_click;
     }
     touch.held = ui->active == id;
     touch.clicked =
@@ -241,6 +241,8 @@ static usize fitting_bytes(Ui* ui, Str text, f32 width, f32 size) {
 }
 
 Slice<const char*> ui_wrap(Ui* ui, Str text, f32 width, f32 size, u32 limit) {
+    constexpr usize LONGEST = 2048; // a file may hold any text, and finding a line's end is quadratic
+    if (text.count > LONGEST) text = str_sub(text, 0, utf8_valid_prefix(str_sub(text, 0, LONGEST)));
     Slice<const char*> lines = {arena_push<const char*>(&ui->arena, limit), 0};
     while (lines.data && text.count && lines.count < limit) {
         for (Str rest = str_split(&text, '\n'); rest.count && lines.count < limit;) {

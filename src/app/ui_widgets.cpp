@@ -49,7 +49,7 @@ bool ui_track(Ui* ui, UiId id, Rect rect, f64 low, f64 high, f64* value) {
     const Touch touch = ui_touch(ui, id, rect);
     const Rect rail = centred(rect, rect.width - KNOB, 4);
     const f64 before = *value;
-    if (touch.pressed || (touch.held && ui->event.kind == VT_EVENT_MOVE))
+    if (touch.pressed || (touch.held && ui->event.kind == VT_EVENT_POINTER_MOVE))
         *value = low + (high - low) * clamp(f64(ui->pointer.x - rail.x) / rail.width, 0, 1);
     auto place = [&](f64 at) { return rail.x + rail.width * f32(clamp((at - low) / (high - low), 0, 1)); };
     const f32 x = place(*value), zero = place(0), knob = touch.hovered || touch.held ? KNOB + 2 : KNOB;

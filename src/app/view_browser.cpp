@@ -47,7 +47,8 @@ static void open_entry(Viewer* viewer, Str name) {
 static Slice<FolderEntry> matching_entries(Ui* ui, const Browser& browser) {
     Slice<FolderEntry> matches = {arena_push_uninit<FolderEntry>(&ui->arena, browser.entries.count), 0};
     for (const FolderEntry& entry : browser.entries)
-        if (matches.data && holds_in_any_case(entry.name, browser.filter.text)) matches.data[matches.count++] = entry;
+        if (matches.data && str_contains_ignore_case(entry.name, browser.filter.text))
+            matches.data[matches.count++] = entry;
     return matches;
 }
 

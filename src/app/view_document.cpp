@@ -90,7 +90,7 @@ bool document_toggle_node(Document* document, u32 node, Error* error) {
         array_remove(&hidden, i);
         return api_call(error, vt_node_reset, context_of(document), document->instance, node, u32(VT_NODE_VISIBILITY));
     }
-    return api_call(error, vt_node_show, context_of(document), document->instance, node, false) &&
+    return api_call(error, vt_node_set_shown, context_of(document), document->instance, node, false) &&
            (array_push(&hidden, node) || fail_memory(error));
 }
 

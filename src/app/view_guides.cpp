@@ -56,6 +56,7 @@ static void add_skeleton(const Projector& view, vt_context* context, const Docum
     u32 count = 0;
     vt_instance_joints(context, document.instance, nullptr, 0, &count, nullptr);
     const Slice<vt_joint> joints = arena_push_slice<vt_joint>(scratch, count);
+    if (joints.count) joints[0].struct_size = sizeof(vt_joint);
     if (vt_instance_joints(context, document.instance, joints.data, u32(joints.count), &count, nullptr) != VT_OK)
         return;
     for (const vt_joint& joint : joints)

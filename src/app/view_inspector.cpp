@@ -34,7 +34,7 @@ static void describe_factor(Ui* ui, Rect* column, const vt_factor_info& factor) 
     ui_text(ui, row, ui_format(ui, "#%06X%s", color, alpha));
 }
 
-static void describe_texture(Viewer* viewer, Rect* column, const vt_material_texture_info& info) {
+static void describe_texture(Viewer* viewer, Rect* column, const vt_model_texture_info& info) {
     constexpr f32 SIDE = 52;
     Ui* ui = &viewer->ui;
     Rect row = inset(cut_top(column, SIDE, UI_GAP), UI_MARGIN, 0);
@@ -48,10 +48,10 @@ static void describe_texture(Viewer* viewer, Rect* column, const vt_material_tex
     ui_text(ui, cut_top(&row, 20), spell_out(ui, info.slot, "Texture"));
     ui_text(ui, cut_top(&row, 16), *info.name ? ui_escape(ui, info.name) : ui_format(ui, "Image %u", info.image),
             {COLOR_DIM, TEXT_SMALL, VT_ALIGN_LEFT, true});
-    ui_text(
-        ui, row,
-        ui_format(ui, "%u × %u  ·  %s  ·  UV %u", info.width, info.height, info.srgb ? "sRGB" : "linear", info.uv_set),
-        {COLOR_DIM, TEXT_SMALL});
+    ui_text(ui, row,
+            ui_format(ui, "%u × %u  ·  %s  ·  UV %u", info.width, info.height,
+                      info.color_space == VT_COLOR_SPACE_SRGB ? "sRGB" : "linear", info.uv_set),
+            {COLOR_DIM, TEXT_SMALL});
 }
 
 static const char* material_label(Viewer* viewer, u32 material) {
@@ -63,7 +63,7 @@ static void describe_material(Viewer* viewer, Rect* column, u32 material) {
     Ui* ui = &viewer->ui;
     vt_context* context = context_of(viewer);
     const vt_model model = viewer->document.model;
-    vt_material_info info = {sizeof info};
+    vt_model_material_info info = {sizeof info};
     if (vt_model_material(context, model, material, &info, nullptr) != VT_OK) return;
     form_heading(ui, column, "MATERIAL");
     form_fact(ui, column, "Name", material_label(viewer, material));
@@ -75,7 +75,7 @@ static void describe_material(Viewer* viewer, Rect* column, u32 material) {
         if (vt_model_material_factor(context, model, material, i, &factor, nullptr) == VT_OK)
             describe_factor(ui, column, factor);
     if (info.texture_count) form_heading(ui, column, "TEXTURES");
-    vt_material_texture_info texture = {sizeof texture};
+    vt_model_texture_info texture = {sizeof texture};
     for (u32 i = 0; i < info.texture_count; i++)
         if (vt_model_material_texture(context, model, material, i, &texture, nullptr) == VT_OK)
             describe_texture(viewer, column, texture);
@@ -89,7 +89,7 @@ static const char* attribute_list(Ui* ui, u32 attributes) {
     return *list ? list : "position only";
 }
 
-static void describe_mesh(Viewer* viewer, Rect* column, const vt_node_info& node) {
+static void describe_mesh(Viewer* viewer, Rect* column, const vt_model_node_info& node) {
     constexpr const char* ELEMENTS[] = {"Triangles", "Lines", "Points"};
     Ui* ui = &viewer->ui;
     const Document& document = viewer->document;
@@ -125,8 +125,8 @@ static void describe_mesh(Viewer* viewer, Rect* column, const vt_node_info& node
 void inspector_describe(Viewer* viewer, Rect* column) {
     Ui* ui = &viewer->ui;
     const Document& document = viewer->document;
-    vt_node_info node = {sizeof node};
-    vt_node_state state = {sizeof state};
+    vt_model_node_info node = {sizeof node};
+    vt_node_info state = {sizeof state};
     if (vt_model_node(context_of(viewer), document.model, document.selected, &node, nullptr) != VT_OK ||
         vt_node_describe(context_of(viewer), document.instance, document.selected, &state, nullptr) != VT_OK)
         return;

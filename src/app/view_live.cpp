@@ -23,8 +23,7 @@ static void add_found(const char* path, void* user) {
 static void list_model_files(Viewer* viewer) {
     Arena arena = {};
     FoundFiles found = {&arena};
-    const vt_model_desc desc = {
-        .struct_size = sizeof desc, .path = viewer->live.listed.text, .root = viewer->given->root, .copy_files = true};
+    const vt_model_desc desc = options_model_desc(*viewer->given, viewer->live.listed.text);
     add_found(desc.path, &found);
     vt_list_model_files(&desc, add_found, &found, nullptr);
     watch(viewer, SUBJECT_MODEL, found.paths);
@@ -85,13 +84,13 @@ void live_stop(Viewer* viewer) {
 static void follow_shaders(Viewer* viewer, bool were_saved) {
     Live* live = &viewer->live;
     if (!were_saved && !live->compiles) return;
-    vt_shaders_status status = {sizeof status};
+    vt_builtin_shaders_status status = {sizeof status};
     Error error;
-    if ((were_saved && !api_call(&error, vt_shaders_reload, context_of(viewer), live->shaders.text)) ||
-        !api_call(&error, vt_shaders_poll, context_of(viewer), &status)) {
+    if ((were_saved && !api_call(&error, vt_builtin_shaders_reload, context_of(viewer), live->shaders.text)) ||
+        !api_call(&error, vt_builtin_shaders_poll, context_of(viewer), &status)) {
         report_error(error);
         show_problem(viewer, SUBJECT_SHADERS, error, "The old shaders stay in use");
-        vt_shaders_poll(context_of(viewer), &status, nullptr); // another reload may be waiting
+        vt_builtin_shaders_poll(context_of(viewer), &status, nullptr); // another reload may be waiting
     } else if (!status.is_working) {
         clear_problem(viewer, SUBJECT_SHADERS);
     }

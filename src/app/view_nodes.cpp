@@ -6,7 +6,7 @@ namespace vt {
 constexpr f32 ROW = 24, INDENT = 14;
 
 static Icon node_icon(const Viewer* viewer, u32 node) {
-    vt_node_info info = {sizeof info};
+    vt_model_node_info info = {sizeof info};
     vt_model_node(context_of(viewer), viewer->document.model, node, &info, nullptr);
     if (info.mesh != NONE) return Icon::Cube;
     if (info.camera != NONE) return Icon::Camera;
@@ -21,7 +21,7 @@ static bool describe_row(Viewer* viewer, Rect row, u32 node, f32 indent) {
     const UiId id = ui_id("node", node), eye_id = ui_id("eye", node), fold_id = ui_id("fold", node);
     const bool is_selected = node == document->selected,
                is_hovered = ui->hot == id || ui->hot == eye_id || ui->hot == fold_id;
-    vt_node_state state = {sizeof state};
+    vt_node_info state = {sizeof state};
     vt_node_describe(context_of(viewer), document->instance, node, &state, nullptr);
 
     ui_fill(ui, row, is_selected ? COLOR_CHOSEN : is_hovered && !ui->active ? 0xffffff10 : 0, UI_RADIUS);

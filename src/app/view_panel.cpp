@@ -47,8 +47,14 @@ static void describe_tabs(Viewer* viewer, Rect strip) {
 }
 
 static void describe_texts(Viewer* viewer, Rect* column, const char* heading, vt_list list, u32 color) {
+    constexpr u32 MOST_TEXTS = 256;
     if (list_count(viewer, list)) form_heading(&viewer->ui, column, heading);
     for (u32 i = 0; const char* text = vt_model_name(context_of(viewer), viewer->document.model, list, i); i++) {
+        if (i == MOST_TEXTS) {
+            form_paragraph(&viewer->ui, column, ui_format(&viewer->ui, "and %u more", list_count(viewer, list) - i),
+                           color);
+            break;
+        }
         form_paragraph(&viewer->ui, column, text, color);
         if (list == VT_LIST_EXTENSIONS) cut_top(column, -4);
     }

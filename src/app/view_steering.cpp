@@ -139,7 +139,7 @@ void steering_describe(Viewer* viewer) {
         steering->pans = ui->event.button != VT_BUTTON_LEFT || ui->event.shift;
         ui->grabbed = touch.double_clicked;
     }
-    if (touch.held && ui->event.kind == VT_EVENT_MOVE) drag(viewer);
+    if (touch.held && ui->event.kind == VT_EVENT_POINTER_MOVE) drag(viewer);
     if (touch.clicked && !steering->is_dragging && !steering->pans) click(viewer, ui->grabbed != 0);
     if (const f64 notches = ui_wheel(ui, ui_id("viewport"), viewer->layout.viewport)) turn_wheel(viewer, notches);
 }

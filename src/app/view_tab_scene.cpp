@@ -78,7 +78,7 @@ static void describe_morphs(Viewer* viewer, Rect* column) {
             ui, column, "Node", u32(nodes.count),
             [&](u32 i) { return entry_label(viewer, VT_LIST_NODES, "Node", nodes[i]); }, current);
     MorphWeight set = {nodes[*current]};
-    vt_node_info node = {sizeof node};
+    vt_model_node_info node = {sizeof node};
     vt_model_node(context_of(viewer), document->model, set.node, &node, nullptr);
     for (; const char* name = vt_model_morph_name(context_of(viewer), document->model, node.mesh, set.target);
          set.target++) {

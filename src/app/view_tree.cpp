@@ -2,7 +2,7 @@
 
 namespace vt {
 
-static bool note_node(NodeTree* tree, vt_context* context, vt_model model, u32 node, const vt_node_info& info) {
+static bool note_node(NodeTree* tree, vt_context* context, vt_model model, u32 node, const vt_model_node_info& info) {
     vt_mesh_info mesh = {sizeof mesh};
     if (info.mesh != NONE) vt_model_mesh(context, model, info.mesh, &mesh, nullptr);
     const u32 place = u32(tree->order.count);
@@ -44,7 +44,7 @@ bool tree_build(NodeTree* tree, vt_context* context, vt_model model, u32 scene_p
 
     while (waiting.count) {
         const u32 node = array_pop(&waiting);
-        vt_node_info info = {sizeof info};
+        vt_model_node_info info = {sizeof info};
         if (tree_has(*tree, node)) continue;
         if (!api_call(error, vt_model_node, context, model, node, &info)) return false;
         if (!tree_has(*tree, info.parent)) info.parent = NONE;
@@ -67,17 +67,11 @@ void tree_free(NodeTree* tree) {
     array_free(&tree->morphing);
 }
 
-bool holds_in_any_case(Str text, Str part) {
-    for (usize i = 0; i + part.count <= text.count; i++)
-        if (str_equal_ignore_case(str_sub(text, i, part.count), part)) return true;
-    return false;
-}
-
 void tree_list(NodeTree* tree, vt_context* context, vt_model model, Str filter) {
     array_clear(&tree->rows);
     for (u32 place = 0; place < tree->order.count;) {
         const u32 node = tree->order[place];
-        if (!filter.count || holds_in_any_case(vt_model_name(context, model, VT_LIST_NODES, node), filter))
+        if (!filter.count || str_contains_ignore_case(vt_model_name(context, model, VT_LIST_NODES, node), filter))
             tree->rows.data[tree->rows.count++] = node;
         place = filter.count || tree->nodes[node].is_open ? place + 1 : tree->nodes[node].end;
     }

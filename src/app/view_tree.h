@@ -31,7 +31,6 @@ inline bool tree_has_children(const NodeTree& tree, u32 node) {
     return tree.nodes[node].end > tree.nodes[node].place + 1;
 }
 
-bool holds_in_any_case(Str text, Str part);
 // Lists the nodes whose parents are open or, with a filter, all whose names hold it in any letter case.
 void tree_list(NodeTree* tree, vt_context* context, vt_model model, Str filter);
 void tree_open_above(NodeTree* tree, u32 node);

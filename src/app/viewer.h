@@ -212,7 +212,10 @@ bool files_collect(Viewer* viewer, Slice<const char* const> paths);
 // Models, folders and .hdr files.
 void files_open(Viewer* viewer, Slice<const char* const> paths);
 void files_stop_search(Viewer* viewer);
+void files_follow_search(Viewer* viewer);
 void files_step(Viewer* viewer, i32 step);
+
+// view_loading.cpp
 void files_load(Viewer* viewer);
 void files_follow(Viewer* viewer);
 // Shows another of the file's scenes or variants.

@@ -85,7 +85,7 @@ bool cook_steps(Cook* cook, Sources* sources) {
     if (!cook_images_place(cook)) return false;
     if (is_compressed(*cook->gltf)) cook_images_start(cook);
     const bool cooked = run_step(cook, "decompress", cook_decompress, is_compressed(*cook->gltf) ? 0.5 : 0) &&
-                        run_step(cook, "cook meshes", cook_meshes, 0) &&
+                        run_step(cook, "cook meshes", cook_meshes, 0) && cook_admit_deformed(cook) &&
                         run_step(cook, "cook scenes", cook_scenes, 0.5) &&
                         run_step(cook, "cook animations", cook_animations, 1);
     cook->stopped = !cooked;

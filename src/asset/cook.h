@@ -146,6 +146,8 @@ inline Quat rotation_mend(Quat rotation) {
 void cook_images_start(Cook* cook);
 [[nodiscard]] bool cook_decompress(Cook* cook);
 [[nodiscard]] bool cook_meshes(Cook* cook);
+// Holds the vertices that each skinned or morphed node needs to the limit, now that it is known how many were split.
+[[nodiscard]] bool cook_admit_deformed(Cook* cook);
 [[nodiscard]] bool cook_scenes(Cook* cook);
 [[nodiscard]] bool cook_animations(Cook* cook);
 // Waits for what cook_images_start began, and must follow cook_images_place whatever else has failed.

@@ -12,7 +12,7 @@ constexpr f64 DEFORMED_VERTEX_BYTES = 20; // a position, a normal and a tangent
 
 // Of one use of a mesh.
 struct MeshCost {
-    f64 instances;
+    f64 primitives;
     f64 triangles;
     f64 vertices;
 };
@@ -70,8 +70,15 @@ bool primitive_admit(Admission* admission, const GltfPrimitive& primitive, MeshC
         vertices = max(vertices, claim.vertices);
         triangles = claim.triangles ? claim.triangles : list_length(primitive.mode, claim.vertices) / corners;
     }
-    cost->instances += 1 + f64(primitive.targets.count);
-    cost->triangles += f64(triangles);
+    cost->primitives += 1 + f64(primitive.targets.count);
+    // Each morph target goes through every vertex once for each set of UVs, and so does each further set of joints.
+    f64 uv_sets = 0, joint_sets = 0;
+    for (const GltfAttribute& attribute : primitive.attributes) {
+        uv_sets += attribute.semantic == GltfSemantic::Texcoord;
+        joint_sets += attribute.semantic == GltfSemantic::Joints;
+    }
+    const f64 rounds = f64(primitive.targets.count) * max(uv_sets, 1.0) + max(joint_sets - 1, 0.0);
+    cost->triangles += f64(triangles) + rounds * f64(max<u64>(vertices, triangles));
     cost->vertices += vertices;
     // A target may have a stream for each of the primitive's attributes.
     return cook_charge(admission->cook,
@@ -97,13 +104,13 @@ bool count_fits(Cook* cook, f64 count, u64 limit, const char* what) {
 bool nodes_admit(Admission* admission) {
     Cook* cook = admission->cook;
     const Gltf& gltf = admission->gltf;
-    f64 instances = 0, triangles = 0;
+    f64 primitives = 0, triangles = 0;
     return admit_each(cook, "nodes", gltf.nodes, [&](const GltfNode& node) {
         prefetch_ahead(&node.mesh);
         if (node.mesh == NONE) return true;
         const MeshCost& cost = admission->meshes[node.mesh];
         const u32 copies = node.instancing ? node.instancing->count : 0, weights = gltf.meshes[node.mesh].target_count;
-        instances += max(cost.instances, 1.0) * max(copies, 1u);
+        primitives += max(cost.primitives, 1.0) * max(copies, 1u);
         triangles += cost.triangles * max(copies, 1u);
         const f64 own = f64(sizeof(Transform)) * copies + f64(sizeof(f32)) * weights;
         cook->charged_later += own;
@@ -111,7 +118,7 @@ bool nodes_admit(Admission* admission) {
         const f64 joints = node.skin == NONE ? 0 : f64(gltf.skins[node.skin].joints.count);
         const f64 deformed =
             joints > 0 || weights ? DEFORMED_VERTEX_BYTES * cost.vertices + sizeof(Transform) * joints : 0;
-        return count_fits(cook, instances, cook->options.limits.instances, "instances") &&
+        return count_fits(cook, primitives, cook->options.limits.primitives, "primitives") &&
                count_fits(cook, triangles, cook->options.limits.triangles, "triangles") &&
                cook_charge(cook, own + deformed);
     });
@@ -138,6 +145,26 @@ bool keys_note(Cook* cook) {
 bool cook_charge(Cook* cook, f64 bytes) {
     cook->charged += bytes;
     return cook->charged <= f64(cook->options.limits.decoded_bytes) || blob_refuse(cook->blob, cook->error);
+}
+
+bool cook_admit_deformed(Cook* cook) {
+    const Gltf& gltf = *cook->gltf;
+    const Model& model = cook->model;
+    f64* sizes = arena_push<f64>(&cook->arena, model.meshes.count);
+    if (!sizes) return fail_memory(cook->error);
+    for (usize mesh = 0; mesh < model.meshes.count; mesh++) {
+        for (const Primitive& primitive : model_range(model.primitives, model.meshes[mesh].primitives)) {
+            const f64 morphed =
+                primitive.targets.count ? f64(sizeof(Vec2)) * (1.0 + primitive.uv_sets) : 0; // and colour
+            sizes[mesh] += (DEFORMED_VERTEX_BYTES + morphed) * primitive.vertex_count;
+        }
+    }
+    f64 total = 0;
+    return admit_each(cook, "nodes", gltf.nodes, [&](const GltfNode& node) {
+        if (node.mesh == NONE || (node.skin == NONE && gltf.meshes[node.mesh].target_count == 0)) return true;
+        total += sizes[node.mesh];
+        return total <= f64(cook->options.limits.decoded_bytes) || blob_refuse(cook->blob, cook->error);
+    });
 }
 
 bool cook_admit(Cook* cook) {

@@ -8,6 +8,8 @@
 namespace vt {
 namespace {
 
+constexpr Str LIGHTS_POINTER = "/extensions/KHR_lights_punctual/lights";
+
 // A pointer may name the default weights of a mesh, which moves every node that has none of its own.
 struct MeshUsers {
     u32* first; // for each mesh; both are made on first need, and lists end in NONE
@@ -132,7 +134,7 @@ Target pointer_target(Resolver* resolver, Str path) {
     u32 index = 0;
     if (take_element(&path, "/nodes", gltf.nodes.count, &index)) return node_target(gltf, index, path);
     if (take_element(&path, "/materials", gltf.materials.count, &index)) return material_target(resolver, index, path);
-    if (take_element(&path, "/extensions/KHR_lights_punctual/lights", gltf.lights.count, &index))
+    if (take_element(&path, LIGHTS_POINTER, gltf.lights.count, &index))
         return member_target(Property::LightFloats, index, slice_of(LIGHT_MEMBERS), path);
     if (take_element(&path, "/cameras", gltf.cameras.count, &index))
         return member_target(Property::CameraFloats, index,
@@ -175,24 +177,25 @@ bool plan_add(Resolver* resolver, const Target& target, ChannelPlan plan) {
     return true;
 }
 
-// A pointer to a mesh becomes a channel for each of its nodes, so their number is charged before any is made.
-bool mesh_pointers_charge(Cook* cook) {
+// A pointer to a mesh, a light or a camera works on each node that has one, so their number is charged first.
+bool shared_pointers_charge(Cook* cook, Str table, usize count, u32 GltfNode::*member) {
     const Gltf& gltf = *cook->gltf;
+    const bool is_mesh = member == &GltfNode::mesh;
     u32* users = nullptr;
     for (usize i = 0; i < gltf.animations.count; i++) {
         for (const GltfChannel& channel : gltf.animations[i].channels) {
             Str path = channel.pointer;
-            u32 mesh = 0;
-            if (channel.path != GltfPath::Pointer || !take_element(&path, "/meshes", gltf.meshes.count, &mesh))
-                continue;
+            u32 index = 0;
+            if (channel.path != GltfPath::Pointer || !take_element(&path, table, count, &index)) continue;
             if (!users) {
-                users = arena_push<u32>(&cook->arena, gltf.meshes.count);
+                users = arena_push<u32>(&cook->arena, count);
                 if (!users) return fail_memory(cook->error);
                 for (const GltfNode& node : gltf.nodes)
-                    if (node.mesh != NONE) users[node.mesh]++;
+                    if (node.*member != NONE) users[node.*member]++;
             }
-            cook->charged_later += f64(sizeof(Channel)) * users[mesh];
-            if (!cook_charge(cook, f64(sizeof(ChannelPlan) + sizeof(Channel)) * users[mesh]))
+            const f64 weights = is_mesh ? f64(sizeof(f32)) * gltf.meshes[index].target_count : 0;
+            if (is_mesh) cook->charged_later += f64(sizeof(Channel)) * users[index];
+            if (!cook_charge(cook, (f64(sizeof(ChannelPlan) + sizeof(Channel)) + weights) * users[index]))
                 return error_prefix(cook->error, "/animations/%zu/channels: ", i);
         }
     }
@@ -236,6 +239,7 @@ bool channel_resolve(Resolver* resolver, u32 animation, usize index) {
                   source.sampler);
         channel.interpolation = Interpolation::Step;
     }
+    cook->charged += f64(sizeof(f32)) * channel.width; // any number of channels may share one wide sampler
     return plan_add(resolver, target, {channel, animation, source.sampler}) && !resolver->out_of_memory;
 }
 
@@ -250,10 +254,15 @@ bool cook_channel_targets(Cook* cook) {
     };
     cook->animated_factors = arena_push<u64>(&cook->arena, gltf.materials.count);
     if (!cook->animated_factors) return fail_memory(cook->error);
-    if (!mesh_pointers_charge(cook)) return false;
-    for (u32 animation = 0; animation < gltf.animations.count; animation++)
+    if (!shared_pointers_charge(cook, "/meshes", gltf.meshes.count, &GltfNode::mesh) ||
+        !shared_pointers_charge(cook, LIGHTS_POINTER, gltf.lights.count, &GltfNode::light) ||
+        !shared_pointers_charge(cook, "/cameras", gltf.cameras.count, &GltfNode::camera))
+        return false;
+    for (u32 animation = 0; animation < gltf.animations.count; animation++) {
         for (usize channel = 0; channel < gltf.animations[animation].channels.count; channel++)
             if (!channel_resolve(&resolver, animation, channel)) return fail_memory(cook->error);
+        if (!cook_charge(cook, 0)) return error_prefix(cook->error, "/animations/%u/channels: ", animation);
+    }
     return cook_table_from(cook, &cook->model.uv_transforms, resolver.uv_transforms);
 }
 

@@ -47,13 +47,19 @@ bool is_foreign_ktx2(Bytes file) {
            error.code == ErrorCode::Unsupported;
 }
 
-u32 image_choose(Gltf* gltf, const GltfTexture& texture) {
+enum class Verdict : u8 { Unknown, Usable, Foreign };
+
+// `verdicts` has one for each image, so that none is read twice however many materials use it.
+u32 image_choose(Gltf* gltf, const GltfTexture& texture, Verdict* verdicts) {
     if (texture.webp_image != NONE && image_kind_supported(ImageKind::Webp)) return texture.webp_image;
     if (texture.basisu_image == NONE) return texture.image != NONE ? texture.image : texture.webp_image;
-    Bytes file;
-    const bool fall_back =
-        texture.image != NONE && gltf_image_bytes(gltf, texture.basisu_image, &file, nullptr) && is_foreign_ktx2(file);
-    return fall_back ? texture.image : texture.basisu_image;
+    if (texture.image == NONE) return texture.basisu_image;
+    Verdict& verdict = verdicts[texture.basisu_image];
+    if (Bytes file; verdict == Verdict::Unknown)
+        verdict = gltf_image_bytes(gltf, texture.basisu_image, &file, nullptr) && is_foreign_ktx2(file)
+                      ? Verdict::Foreign
+                      : Verdict::Usable;
+    return verdict == Verdict::Foreign ? texture.image : texture.basisu_image;
 }
 
 // No texture at all is exactly neutral: white for a multiplier, a flat normal, anisotropy along the tangent.
@@ -65,9 +71,11 @@ void slot_clear(Material* material, u32 slot, u32* texture) {
 
 // Leaves image numbers in the bindings.
 bool tasks_create(Cook* cook, ImageWork* work) {
+    Verdict* verdicts = arena_push<Verdict>(&cook->arena, cook->gltf->images.count);
+    if (!verdicts) return false;
     bool enough_memory = true;
     each_binding(cook, [&](Material& material, u32 slot, u32& bound) {
-        const u32 image = image_choose(cook->gltf, cook->gltf->textures[bound]);
+        const u32 image = image_choose(cook->gltf, cook->gltf->textures[bound], verdicts);
         if (image == NONE) {
             cook_note(cook, "/textures/%u: the texture has no image, and is left out", bound);
             return slot_clear(&material, slot, &bound);

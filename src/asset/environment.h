@@ -12,6 +12,9 @@ namespace vt {
 struct Cache;
 struct HdrImage;
 
+constexpr u32 CUBE_FACES = 6;
+constexpr u32 CUBE_TEXEL_SIZE = 4 * sizeof(u16);
+
 // RGBA16F. Levels follow one another, largest first, each half the last; each holds the faces +X, -X, +Y, -Y, +Z, -Z in
 // Vulkan's order.
 struct CubeMap {

@@ -24,7 +24,6 @@ bool key_make(const LoadOptions& options, Arena* arena, u64* key, Str* real_root
 
 bool load_warm(const LoadOptions& options, Str real_root, Asset* asset) {
     const TraceSpan span(pool_trace(options.pool), "read the cache");
-    const u64 start = clock_now_ns();
     CacheEntry& entry = asset->entry;
     asset->from_cache = cache_open(options.cache, model_key(asset->key), &entry) &&
                         sources_unchanged(entry.label, options.path, real_root, options.pool) &&
@@ -32,7 +31,6 @@ bool load_warm(const LoadOptions& options, Str real_root, Asset* asset) {
                         model_check(asset->model, options.pool);
     if (!asset->from_cache) cache_release(&entry);
     asset->blob = entry.data;
-    asset->times.cache_ms = clock_ms_since(start);
     return asset->from_cache;
 }
 
@@ -40,14 +38,11 @@ bool parse_and_cook(const LoadOptions& options, Sources* sources, Gltf* gltf, As
     const u64 parse_start = clock_now_ns();
     if (!gltf_open(options.path, {options.root, options.contents, options.mapping, options.limits}, gltf, error))
         return false;
-    asset->times.parse_ms = clock_ms_since(parse_start);
     trace_add(pool_trace(options.pool), "parse", {}, parse_start, clock_now_ns());
     if (options.strict && gltf->warnings.count) return fail(error, ErrorCode::Format, "%s", gltf->warnings[0].data);
 
     progress_reach(options.progress, PROGRESS_PARSED);
-    const u64 cook_start = clock_now_ns();
     if (!cook_model(gltf, options, sources, &asset->pages, error)) return false;
-    asset->times.cook_ms = clock_ms_since(cook_start);
     asset->blob = asset->pages;
     const bool viewed = blob_view(asset->blob, &asset->model);
     VT_ASSERT(viewed);
@@ -83,7 +78,6 @@ bool load(const LoadOptions& options, Asset* asset, Error* error) {
 bool asset_load(const LoadOptions& options, Asset* asset, Error* error) {
     *asset = {};
     if (!options.path && !options.contents.data) return fail(error, ErrorCode::InvalidArgument, "no path was given");
-    const u64 start = clock_now_ns();
     LoadOptions filled = options;
     filled.limits = limits_filled(options.limits);
     if (!load(filled, asset, error)) {
@@ -91,7 +85,6 @@ bool asset_load(const LoadOptions& options, Asset* asset, Error* error) {
         return error_prefix(error, "%s: ", model_label(options.path));
     }
     progress_reach(options.progress, PROGRESS_COOKED);
-    asset->times.total_ms = clock_ms_since(start);
     return true;
 }
 

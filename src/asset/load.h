@@ -34,20 +34,11 @@ struct LoadOptions {
     Mapping mapping;
 };
 
-// Wall time in milliseconds. A warm load has only the first and the last.
-struct LoadTimes {
-    f64 cache_ms; // finding, mapping and checking the entry
-    f64 parse_ms; // with opening the model and its buffers
-    f64 cook_ms;
-    f64 total_ms;
-};
-
 // May be moved by copying. Nothing in it changes before asset_free, so any number of threads may read it.
 struct Asset {
     Model model;
     Bytes blob; // the bytes behind the model
     bool from_cache;
-    LoadTimes times;
 
     // The blob's owner: an entry after a warm load, pages after a cold one.
     CacheEntry entry;

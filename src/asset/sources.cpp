@@ -1,7 +1,7 @@
 #include "asset/sources.h"
 
 #include "asset/cache.h"
-#include "base/hash.h"
+#include "base/map.h"
 #include "os/clock.h"
 
 #include "cooker_identity.h"
@@ -34,17 +34,36 @@ bool state_take(const char* path, const FileStamp& stamp, Pool* pool, SourceStat
     return !state->hashed || hash_file(path, stamp, pool, &state->hash);
 }
 
-// The last folder that was listed. Paths come sorted, so one is enough.
-struct Listing {
-    Arena* arena;
-    Str folder;
-    Slice<FolderEntry> entries;
-};
+// For each folder that was listed, and each name in it but for letter case, a hash of its spellings.
+using Listing = Map<u64, u64>;
+
+u64 spelling_key(u64 folder, Str name) {
+    for (const char c : name) folder = hash_combine(folder, u8(ascii_lower(c)));
+    return folder;
+}
+
+// Lists each folder once, however it is reached. Gives the key of the folder itself.
+bool listing_add(Listing* listing, const char* folder, u64* key) {
+    Scratch scratch;
+    Str real;
+    Slice<FolderEntry> entries = {};
+    bool is_new = false;
+    if (!path_real(scratch, folder, &real, nullptr)) return false;
+    *key = hash_str(real);
+    if (!map_find_or_insert(listing, *key, &is_new)) return false;
+    if (!is_new || !folder_list(scratch, real.data, &entries, nullptr)) return true;
+    for (const FolderEntry& entry : entries) {
+        u64* spellings = map_find_or_insert(listing, spelling_key(*key, entry.name));
+        if (!spellings) return false;
+        *spellings += hash_str(entry.name);
+    }
+    return true;
+}
 
 // A path that leads nowhere is also looked for in other letter cases, so what stands for it is a hash of the names that
 // could take the place of its first missing part.
 u64 near_misses_hash(Str path, Listing* listing) {
-    Scratch scratch(listing->arena);
+    Scratch scratch;
     Str folder, name;
     for (Str missing = path;; missing = folder) {
         folder = str_copy(scratch, path_dirname(missing));
@@ -52,21 +71,16 @@ u64 near_misses_hash(Str path, Listing* listing) {
         if (!folder.data) return 0;
         if (folder.count >= missing.count || file_kind(folder.data) != FileKind::Missing) break;
     }
-    if (folder != listing->folder) {
-        listing->folder = str_copy(listing->arena, folder);
-        if (!folder_list(listing->arena, folder.data, &listing->entries, nullptr)) listing->entries = {};
-    }
-    u64 hash = hash_str(name);
-    for (const FolderEntry& entry : listing->entries)
-        if (str_equal_ignore_case(entry.name, name)) hash = hash_str(entry.name, hash);
-    return hash;
+    u64 key = 0;
+    if (!listing_add(listing, folder.data, &key)) return 0;
+    const u64* spellings = map_find(listing, spelling_key(key, name));
+    return hash_str(name, spellings ? *spellings : 0);
 }
 
 bool lies_within(const char* path, Str real_root) {
     Scratch scratch;
     Str real;
-    return path_real(scratch, path, &real, nullptr) && str_starts_with(real, real_root) &&
-           (real_root == "/" || str_sub(real, real_root.count, 1) == "/");
+    return path_real(scratch, path, &real, nullptr) && path_is_inside(real, real_root);
 }
 
 bool state_holds(const char* path, const SourceState& state, Str real_root, Listing* listing, Pool* pool) {
@@ -83,8 +97,8 @@ bool label_write(Sources* sources, Gltf* gltf, Pool* pool) {
     if (!gltf_consulted_files(gltf, &files, nullptr) || !sources->model.exists ||
         files[0].stamp != sources->model.stamp || !append(str_bytes(IDENTITY)))
         return false;
-    Scratch scratch;
-    Listing listing = {scratch};
+    Listing listing = {};
+    defer { map_free(&listing); };
     for (usize i = 0; i < files.count; i++) {
         const GltfFile& file = files[i];
         SourceState state = i == 0 ? sources->model : SourceState{};
@@ -116,8 +130,8 @@ bool sources_unchanged(Bytes label, const char* model_path, Str real_root, Pool*
     if (rest.count < sizeof(SourceState) || !file_stamp(model_path, &stamp, nullptr) ||
         stamp != load_unaligned<SourceState>(rest.data).stamp)
         return false;
-    Scratch scratch;
-    Listing listing = {scratch};
+    Listing listing = {};
+    defer { map_free(&listing); };
     while (rest.count) {
         const Str path = str_sub(rest, sizeof(SourceState));
         const usize length = str_find(path, '\0');

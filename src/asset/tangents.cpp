@@ -70,7 +70,7 @@ VertexKey vertex_key(const TangentMesh& mesh, usize vertex) {
 // threads; the vertex that ends up in it does not.
 usize weld_insert(const TangentMesh& mesh, Slice<u32> table, u32 vertex) {
     const VertexKey key = vertex_key(mesh, vertex);
-    for (usize at = hash_bytes(bytes_of(key));; at++) {
+    for (usize at = hash_untrusted(bytes_of(key));; at++) {
         at &= table.count - 1;
         const std::atomic_ref<u32> slot(table[at]);
         u32 held = slot.load(std::memory_order_relaxed);

@@ -61,7 +61,7 @@ struct Map {
 template <typename K>
 VT_INLINE u64 map_hash(const K& key) {
     if constexpr (std::is_same_v<K, Str>) {
-        return hash_str(key);
+        return hash_untrusted(str_bytes(key));
     } else if constexpr (sizeof(K) <= sizeof(u64)) {
         u64 bits = 0;
         memcpy(&bits, &key, sizeof(K));
@@ -152,14 +152,6 @@ VT_NOINLINE bool map_rebuild(Map<K, V>* map, usize capacity) {
     return true;
 }
 
-// After this, insertions cannot fail until the map holds `count` entries or one is erased.
-template <typename K, typename V>
-[[nodiscard]] bool map_reserve(Map<K, V>* map, usize count) {
-    if (count <= map->count + map->room) return true;
-    if (count > PTRDIFF_MAX / 2) return false;
-    return map_rebuild(map, max<usize>(next_power_of_two(count + div_ceil(count, 7)), MAP_GROUP));
-}
-
 // The key's value, or null.
 template <typename K, typename V>
 VT_INLINE V* map_find(const Map<K, V>* map, const Exactly<K>& key) {
@@ -208,13 +200,6 @@ bool map_erase(Map<K, V>* map, const Exactly<K>& key) {
     map->count--;
     map->control[slot] = ends_searches ? MAP_EMPTY : MAP_ERASED;
     return true;
-}
-
-template <typename K, typename V>
-void map_clear(Map<K, V>* map) {
-    if (map->capacity) map_reset_control(map->control, map->capacity);
-    map->count = 0;
-    map->room = map_load_limit(map->capacity);
 }
 
 template <typename K, typename V>

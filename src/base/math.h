@@ -205,7 +205,6 @@ inline Vec3 perpendicular(Vec3 unit) {
 // Quat
 
 constexpr f32 dot(Quat a, Quat b) { return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w; }
-constexpr Quat quat_conjugate(Quat q) { return {-q.x, -q.y, -q.z, q.w}; }
 
 VT_INLINE Quat operator*(const Quat& first, const Quat& second) {
     const f32x4 a = to_f32x4(first), b = to_f32x4(second);
@@ -275,7 +274,6 @@ inline Mat4 mat4_transpose(const Mat4& m) {
     return {{to_vec4(a), to_vec4(b), to_vec4(c), to_vec4(d)}};
 }
 
-constexpr Mat4 mat4_translation(Vec3 t) { return {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {t.x, t.y, t.z, 1}}}; }
 constexpr Mat4 mat4_scale(Vec3 s) { return {{{s.x, 0, 0, 0}, {0, s.y, 0, 0}, {0, 0, s.z, 0}, {0, 0, 0, 1}}}; }
 
 // Scales, then rotates by a unit quaternion, then translates.

@@ -103,10 +103,6 @@ template <int N>
 inline u8x16 u8x16_shift_right(u8x16 a) {
     return VT_LANES(u8x16, a.v[i] >> N);
 }
-template <int N>
-inline u8x16 u8x16_shift_left(u8x16 a) {
-    return VT_LANES(u8x16, a.v[i] << N);
-}
 inline u32 u8x16_mask(u8x16 a) { return top_bits(a); }
 inline u8x16 u8x16_average(u8x16 a, u8x16 b) { return VT_LANES(u8x16, (a.v[i] + b.v[i] + 1) / 2); }
 inline u8x16 u8x16_zip_low(u8x16 a, u8x16 b) { return VT_LANES(u8x16, (i % 2 ? b : a).v[i / 2]); }
@@ -114,10 +110,6 @@ inline u8x16 u8x16_zip_high(u8x16 a, u8x16 b) { return VT_LANES(u8x16, (i % 2 ? 
 template <int N>
 inline u8x16 u8x16_shift_lanes_up(u8x16 a) {
     return VT_LANES(u8x16, i >= N ? a.v[i - N] : 0);
-}
-template <int N>
-inline u8x16 u8x16_shift_lanes_down(u8x16 a) {
-    return VT_LANES(u8x16, i + N < 16 ? a.v[i + N] : 0);
 }
 inline u16x8 u8x16_widen_low(u8x16 a) { return VT_LANES(u16x8, a.v[i]); }
 inline u16x8 u8x16_widen_high(u8x16 a) { return VT_LANES(u16x8, a.v[8 + i]); }
@@ -140,16 +132,8 @@ inline u16x8 operator-(u16x8 a, u16x8 b) { return VT_LANES(u16x8, a.v[i] - b.v[i
 inline u16x8 operator&(u16x8 a, u16x8 b) { return VT_LANES(u16x8, a.v[i] & b.v[i]); }
 inline u16x8 operator|(u16x8 a, u16x8 b) { return VT_LANES(u16x8, a.v[i] | b.v[i]); }
 inline u16x8 operator^(u16x8 a, u16x8 b) { return VT_LANES(u16x8, a.v[i] ^ b.v[i]); }
-inline u16x8 u16x8_and_not(u16x8 a, u16x8 b) { return VT_LANES(u16x8, a.v[i] & ~b.v[i]); }
-inline u16x8 u16x8_select(u16x8 mask, u16x8 a, u16x8 b) { return (a & mask) | u16x8_and_not(b, mask); }
-inline u16x8 u16x8_equal(u16x8 a, u16x8 b) { return VT_LANES(u16x8, a.v[i] == b.v[i] ? -1 : 0); }
 inline u16x8 operator*(u16x8 a, u16x8 b) { return VT_LANES(u16x8, u32(a.v[i]) * b.v[i]); }
 inline u16x8 u16x8_multiply_high(u16x8 a, u16x8 b) { return VT_LANES(u16x8, u32(a.v[i]) * b.v[i] >> 16); }
-inline u16x8 u16x8_average(u16x8 a, u16x8 b) { return VT_LANES(u16x8, (a.v[i] + b.v[i] + 1) / 2); }
-inline u16x8 u16x8_min_signed(u16x8 a, u16x8 b) { return VT_LANES(u16x8, min(i16(a.v[i]), i16(b.v[i]))); }
-inline u16x8 u16x8_max_signed(u16x8 a, u16x8 b) { return VT_LANES(u16x8, max(i16(a.v[i]), i16(b.v[i]))); }
-inline u16x8 u16x8_greater_signed(u16x8 a, u16x8 b) { return VT_LANES(u16x8, i16(a.v[i]) > i16(b.v[i]) ? -1 : 0); }
-inline u16x8 u16x8_abs_signed(u16x8 a) { return VT_LANES(u16x8, abs(i16(a.v[i]))); }
 template <int N>
 inline u16x8 u16x8_shift_left(u16x8 a) {
     return VT_LANES(u16x8, a.v[i] << N);
@@ -165,7 +149,6 @@ inline u16x8 u16x8_shift_right_signed(u16x8 a) {
 inline u16x8 u16x8_zip_low(u16x8 a, u16x8 b) { return VT_LANES(u16x8, (i % 2 ? b : a).v[i / 2]); }
 inline u16x8 u16x8_zip_high(u16x8 a, u16x8 b) { return VT_LANES(u16x8, (i % 2 ? b : a).v[4 + i / 2]); }
 inline i32x4 u16x8_widen_low(u16x8 a) { return VT_LANES(i32x4, a.v[i]); }
-inline i32x4 u16x8_widen_high(u16x8 a) { return VT_LANES(i32x4, a.v[4 + i]); }
 // These two take the lanes as signed.
 inline u8x16 u16x8_pack(u16x8 a, u16x8 b) { return VT_LANES(u8x16, clamp<i32>(i16((i < 8 ? a : b).v[i % 8]), 0, 255)); }
 inline i32x4 u16x8_multiply_add_pairs(u16x8 a, u16x8 b) {
@@ -199,10 +182,6 @@ template <int N>
 inline i32x4 i32x4_shift_right(i32x4 a) {
     return VT_LANES(i32x4, a.v[i] >> N);
 }
-template <int N>
-inline i32x4 i32x4_shift_right_unsigned(i32x4 a) {
-    return VT_LANES(i32x4, u32(a.v[i]) >> N);
-}
 template <int X, int Y, int Z, int W>
 inline i32x4 i32x4_swizzle(i32x4 a) {
     return {{a.v[X], a.v[Y], a.v[Z], a.v[W]}};
@@ -211,7 +190,6 @@ template <int N>
 inline i32 i32x4_lane(i32x4 a) {
     return a.v[N];
 }
-inline u32 i32x4_mask(i32x4 a) { return top_bits(a); }
 inline i32x4 i32x4_zip_low(i32x4 a, i32x4 b) { return VT_LANES(i32x4, (i % 2 ? b : a).v[i / 2]); }
 inline i32x4 i32x4_zip_high(i32x4 a, i32x4 b) { return VT_LANES(i32x4, (i % 2 ? b : a).v[2 + i / 2]); }
 inline i32x4 i32x4_zip_low_pairs(i32x4 a, i32x4 b) { return VT_LANES(i32x4, (i < 2 ? a : b).v[i % 2]); }
@@ -256,8 +234,6 @@ template <int N>
 inline f32 f32x4_lane(f32x4 a) {
     return a.v[N];
 }
-inline f32x4 f32x4_zip_low(f32x4 a, f32x4 b) { return VT_LANES(f32x4, (i % 2 ? b : a).v[i / 2]); }
-inline f32x4 f32x4_zip_high(f32x4 a, f32x4 b) { return VT_LANES(f32x4, (i % 2 ? b : a).v[2 + i / 2]); }
 // Rounding is to the nearest, and ties to even. NaN and values out of range give INT32_MIN.
 inline i32x4 f32x4_round_to_i32x4(f32x4 a) {
     return VT_LANES(i32x4, fabsf(a.v[i]) < 0x1p31f ? i32(rintf(a.v[i])) : INT32_MIN);
@@ -271,28 +247,15 @@ inline i32x4 f32x4_truncate_to_i32x4(f32x4 a) {
 inline u8x32 u8x32_zero() { return {}; }
 inline u8x32 u8x32_splat(u8 value) { return VT_LANES(u8x32, value); }
 inline u8x32 u8x32_load(const void* source) { return load_unaligned<u8x32>(source); }
-inline void u8x32_store(void* destination, u8x32 a) { store_unaligned(destination, a); }
 inline u8x32 operator+(u8x32 a, u8x32 b) { return VT_LANES(u8x32, a.v[i] + b.v[i]); }
 inline u8x32 operator-(u8x32 a, u8x32 b) { return VT_LANES(u8x32, a.v[i] - b.v[i]); }
 inline u8x32 operator&(u8x32 a, u8x32 b) { return VT_LANES(u8x32, a.v[i] & b.v[i]); }
 inline u8x32 operator|(u8x32 a, u8x32 b) { return VT_LANES(u8x32, a.v[i] | b.v[i]); }
 inline u8x32 operator^(u8x32 a, u8x32 b) { return VT_LANES(u8x32, a.v[i] ^ b.v[i]); }
-inline u8x32 u8x32_and_not(u8x32 a, u8x32 b) { return VT_LANES(u8x32, a.v[i] & ~b.v[i]); }
-inline u8x32 u8x32_select(u8x32 mask, u8x32 a, u8x32 b) { return (a & mask) | u8x32_and_not(b, mask); }
 inline u8x32 u8x32_equal(u8x32 a, u8x32 b) { return VT_LANES(u8x32, a.v[i] == b.v[i] ? -1 : 0); }
-inline u8x32 u8x32_min(u8x32 a, u8x32 b) { return VT_LANES(u8x32, min(a.v[i], b.v[i])); }
-inline u8x32 u8x32_max(u8x32 a, u8x32 b) { return VT_LANES(u8x32, max(a.v[i], b.v[i])); }
-inline u8x32 u8x32_add_saturate(u8x32 a, u8x32 b) { return VT_LANES(u8x32, min(a.v[i] + b.v[i], 255)); }
-inline u8x32 u8x32_sub_saturate(u8x32 a, u8x32 b) { return VT_LANES(u8x32, max(a.v[i] - b.v[i], 0)); }
-inline u8x32 u8x32_greater_signed(u8x32 a, u8x32 b) { return VT_LANES(u8x32, i8(a.v[i]) > i8(b.v[i]) ? -1 : 0); }
-inline u8x32 u8x32_less_equal(u8x32 a, u8x32 b) { return VT_LANES(u8x32, a.v[i] <= b.v[i] ? -1 : 0); }
 template <int N>
 inline u8x32 u8x32_shift_right(u8x32 a) {
     return VT_LANES(u8x32, a.v[i] >> N);
-}
-template <int N>
-inline u8x32 u8x32_shift_left(u8x32 a) {
-    return VT_LANES(u8x32, a.v[i] << N);
 }
 inline u32 u8x32_mask(u8x32 a) { return top_bits(a); }
 inline u8x32 u8x32_repeat(u8x16 a) { return VT_LANES(u8x32, a.v[i % 16]); }

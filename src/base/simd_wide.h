@@ -21,30 +21,15 @@ VT_TARGET_AVX2 inline u8x32 u8x32_splat(u8 value) { return {_mm256_set1_epi8(cha
 VT_TARGET_AVX2 inline u8x32 u8x32_load(const void* source) {
     return {_mm256_loadu_si256(static_cast<const __m256i*>(source))};
 }
-VT_TARGET_AVX2 inline void u8x32_store(void* destination, u8x32 a) {
-    _mm256_storeu_si256(static_cast<__m256i*>(destination), a.v);
-}
 VT_TARGET_AVX2 inline u8x32 operator+(u8x32 a, u8x32 b) { return {_mm256_add_epi8(a.v, b.v)}; }
 VT_TARGET_AVX2 inline u8x32 operator-(u8x32 a, u8x32 b) { return {_mm256_sub_epi8(a.v, b.v)}; }
 VT_TARGET_AVX2 inline u8x32 operator&(u8x32 a, u8x32 b) { return {_mm256_and_si256(a.v, b.v)}; }
 VT_TARGET_AVX2 inline u8x32 operator|(u8x32 a, u8x32 b) { return {_mm256_or_si256(a.v, b.v)}; }
 VT_TARGET_AVX2 inline u8x32 operator^(u8x32 a, u8x32 b) { return {_mm256_xor_si256(a.v, b.v)}; }
-VT_TARGET_AVX2 inline u8x32 u8x32_and_not(u8x32 a, u8x32 b) { return {_mm256_andnot_si256(b.v, a.v)}; }
-VT_TARGET_AVX2 inline u8x32 u8x32_select(u8x32 mask, u8x32 a, u8x32 b) { return (a & mask) | u8x32_and_not(b, mask); }
 VT_TARGET_AVX2 inline u8x32 u8x32_equal(u8x32 a, u8x32 b) { return {_mm256_cmpeq_epi8(a.v, b.v)}; }
-VT_TARGET_AVX2 inline u8x32 u8x32_min(u8x32 a, u8x32 b) { return {_mm256_min_epu8(a.v, b.v)}; }
-VT_TARGET_AVX2 inline u8x32 u8x32_max(u8x32 a, u8x32 b) { return {_mm256_max_epu8(a.v, b.v)}; }
-VT_TARGET_AVX2 inline u8x32 u8x32_add_saturate(u8x32 a, u8x32 b) { return {_mm256_adds_epu8(a.v, b.v)}; }
-VT_TARGET_AVX2 inline u8x32 u8x32_sub_saturate(u8x32 a, u8x32 b) { return {_mm256_subs_epu8(a.v, b.v)}; }
-VT_TARGET_AVX2 inline u8x32 u8x32_greater_signed(u8x32 a, u8x32 b) { return {_mm256_cmpgt_epi8(a.v, b.v)}; }
-VT_TARGET_AVX2 inline u8x32 u8x32_less_equal(u8x32 a, u8x32 b) { return u8x32_equal(u8x32_min(a, b), a); }
 template <int N>
 VT_TARGET_AVX2 inline u8x32 u8x32_shift_right(u8x32 a) {
     return u8x32{_mm256_srli_epi16(a.v, N)} & u8x32_splat(0xff >> N);
-}
-template <int N>
-VT_TARGET_AVX2 inline u8x32 u8x32_shift_left(u8x32 a) {
-    return u8x32{_mm256_slli_epi16(a.v, N)} & u8x32_splat(u8(0xff << N));
 }
 VT_TARGET_AVX2 inline u32 u8x32_mask(u8x32 a) { return u32(_mm256_movemask_epi8(a.v)); }
 VT_TARGET_AVX2 inline u8x32 u8x32_repeat(u8x16 a) { return {_mm256_broadcastsi128_si256(a.v)}; }

@@ -74,10 +74,6 @@ template <int N>
 VT_INLINE u8x16 u8x16_shift_right(u8x16 a) {
     return u8x16{_mm_srli_epi16(a.v, N)} & u8x16_splat(0xff >> N);
 }
-template <int N>
-VT_INLINE u8x16 u8x16_shift_left(u8x16 a) {
-    return u8x16{_mm_slli_epi16(a.v, N)} & u8x16_splat(u8(0xff << N));
-}
 VT_INLINE u32 u8x16_mask(u8x16 a) { return u32(_mm_movemask_epi8(a.v)); }
 VT_INLINE u8x16 u8x16_average(u8x16 a, u8x16 b) { return {_mm_avg_epu8(a.v, b.v)}; }
 VT_INLINE u8x16 u8x16_zip_low(u8x16 a, u8x16 b) { return {_mm_unpacklo_epi8(a.v, b.v)}; }
@@ -85,10 +81,6 @@ VT_INLINE u8x16 u8x16_zip_high(u8x16 a, u8x16 b) { return {_mm_unpackhi_epi8(a.v
 template <int N>
 VT_INLINE u8x16 u8x16_shift_lanes_up(u8x16 a) {
     return {_mm_slli_si128(a.v, N)};
-}
-template <int N>
-VT_INLINE u8x16 u8x16_shift_lanes_down(u8x16 a) {
-    return {_mm_srli_si128(a.v, N)};
 }
 VT_INLINE u16x8 u8x16_widen_low(u8x16 a) { return as_u16x8(u8x16_zip_low(a, u8x16_zero())); }
 VT_INLINE u16x8 u8x16_widen_high(u8x16 a) { return as_u16x8(u8x16_zip_high(a, u8x16_zero())); }
@@ -108,16 +100,8 @@ VT_INLINE u16x8 operator-(u16x8 a, u16x8 b) { return {_mm_sub_epi16(a.v, b.v)}; 
 VT_INLINE u16x8 operator&(u16x8 a, u16x8 b) { return {_mm_and_si128(a.v, b.v)}; }
 VT_INLINE u16x8 operator|(u16x8 a, u16x8 b) { return {_mm_or_si128(a.v, b.v)}; }
 VT_INLINE u16x8 operator^(u16x8 a, u16x8 b) { return {_mm_xor_si128(a.v, b.v)}; }
-VT_INLINE u16x8 u16x8_and_not(u16x8 a, u16x8 b) { return {_mm_andnot_si128(b.v, a.v)}; }
-VT_INLINE u16x8 u16x8_select(u16x8 mask, u16x8 a, u16x8 b) { return (a & mask) | u16x8_and_not(b, mask); }
-VT_INLINE u16x8 u16x8_equal(u16x8 a, u16x8 b) { return {_mm_cmpeq_epi16(a.v, b.v)}; }
 VT_INLINE u16x8 operator*(u16x8 a, u16x8 b) { return {_mm_mullo_epi16(a.v, b.v)}; }
 VT_INLINE u16x8 u16x8_multiply_high(u16x8 a, u16x8 b) { return {_mm_mulhi_epu16(a.v, b.v)}; }
-VT_INLINE u16x8 u16x8_average(u16x8 a, u16x8 b) { return {_mm_avg_epu16(a.v, b.v)}; }
-VT_INLINE u16x8 u16x8_min_signed(u16x8 a, u16x8 b) { return {_mm_min_epi16(a.v, b.v)}; }
-VT_INLINE u16x8 u16x8_max_signed(u16x8 a, u16x8 b) { return {_mm_max_epi16(a.v, b.v)}; }
-VT_INLINE u16x8 u16x8_greater_signed(u16x8 a, u16x8 b) { return {_mm_cmpgt_epi16(a.v, b.v)}; }
-VT_INLINE u16x8 u16x8_abs_signed(u16x8 a) { return u16x8_max_signed(a, u16x8_zero() - a); }
 template <int N>
 VT_INLINE u16x8 u16x8_shift_left(u16x8 a) {
     return {_mm_slli_epi16(a.v, N)};
@@ -133,7 +117,6 @@ VT_INLINE u16x8 u16x8_shift_right_signed(u16x8 a) {
 VT_INLINE u16x8 u16x8_zip_low(u16x8 a, u16x8 b) { return {_mm_unpacklo_epi16(a.v, b.v)}; }
 VT_INLINE u16x8 u16x8_zip_high(u16x8 a, u16x8 b) { return {_mm_unpackhi_epi16(a.v, b.v)}; }
 VT_INLINE i32x4 u16x8_widen_low(u16x8 a) { return as_i32x4(u16x8_zip_low(a, u16x8_zero())); }
-VT_INLINE i32x4 u16x8_widen_high(u16x8 a) { return as_i32x4(u16x8_zip_high(a, u16x8_zero())); }
 VT_INLINE u8x16 u16x8_pack(u16x8 a, u16x8 b) { return {_mm_packus_epi16(a.v, b.v)}; }
 VT_INLINE i32x4 u16x8_multiply_add_pairs(u16x8 a, u16x8 b) { return {_mm_madd_epi16(a.v, b.v)}; }
 
@@ -166,10 +149,6 @@ template <int N>
 VT_INLINE i32x4 i32x4_shift_right(i32x4 a) {
     return {_mm_srai_epi32(a.v, N)};
 }
-template <int N>
-VT_INLINE i32x4 i32x4_shift_right_unsigned(i32x4 a) {
-    return {_mm_srli_epi32(a.v, N)};
-}
 template <int X, int Y, int Z, int W>
 VT_INLINE i32x4 i32x4_swizzle(i32x4 a) {
     return {_mm_shuffle_epi32(a.v, _MM_SHUFFLE(W, Z, Y, X))};
@@ -178,7 +157,6 @@ template <int N>
 VT_INLINE i32 i32x4_lane(i32x4 a) {
     return _mm_cvtsi128_si32(_mm_shuffle_epi32(a.v, N));
 }
-VT_INLINE u32 i32x4_mask(i32x4 a) { return u32(_mm_movemask_ps(_mm_castsi128_ps(a.v))); }
 VT_INLINE i32x4 i32x4_zip_low(i32x4 a, i32x4 b) { return {_mm_unpacklo_epi32(a.v, b.v)}; }
 VT_INLINE i32x4 i32x4_zip_high(i32x4 a, i32x4 b) { return {_mm_unpackhi_epi32(a.v, b.v)}; }
 VT_INLINE i32x4 i32x4_zip_low_pairs(i32x4 a, i32x4 b) { return {_mm_unpacklo_epi64(a.v, b.v)}; }
@@ -221,8 +199,6 @@ template <int N>
 VT_INLINE f32 f32x4_lane(f32x4 a) {
     return a.v[N];
 }
-VT_INLINE f32x4 f32x4_zip_low(f32x4 a, f32x4 b) { return {_mm_unpacklo_ps(a.v, b.v)}; }
-VT_INLINE f32x4 f32x4_zip_high(f32x4 a, f32x4 b) { return {_mm_unpackhi_ps(a.v, b.v)}; }
 VT_INLINE i32x4 f32x4_round_to_i32x4(f32x4 a) { return {_mm_cvtps_epi32(a.v)}; }
 VT_INLINE i32x4 f32x4_truncate_to_i32x4(f32x4 a) { return {_mm_cvttps_epi32(a.v)}; }
 

@@ -1,4 +1,4 @@
-// Sorting: by comparison, and stably by an integer key.
+// Sorting by comparison.
 #pragma once
 
 #include "base/base.h"
@@ -92,36 +92,6 @@ void sort(T* items, usize count, Less less) {
 template <typename T>
 void sort(T* items, usize count) {
     sort(items, count, [](const T& a, const T& b) { return a < b; });
-}
-
-// Stable and linear, by the u64 that key(item) gives: a radix sort that skips the bytes in which all keys agree.
-// `spare` is working room for `count` items; the result is in `items`.
-template <typename T, typename Key>
-void sort_by_key(T* items, T* spare, usize count, Key key) {
-    if (count <= 3 * SORT_INSERTION_LIMIT) {
-        auto less = [&](const T& a, const T& b) { return u64(key(a)) < u64(key(b)); };
-        return sort_by_insertion(items, count, less);
-    }
-    u64 varying = 0;
-    for (usize i = 1; i < count; i++) varying |= u64(key(items[i])) ^ u64(key(items[0]));
-    T* from = items;
-    T* to = spare;
-    for (u32 shift = 0; shift < 64; shift += 8) {
-        if (u8(varying >> shift) == 0) continue;
-        usize next[256] = {};
-        for (usize i = 0; i < count; i++) next[u8(u64(key(from[i])) >> shift)]++;
-        usize start = 0;
-        for (usize& bucket : next) start += std::exchange(bucket, start);
-        for (usize i = 0; i < count; i++) to[next[u8(u64(key(from[i])) >> shift)]++] = from[i];
-        swap(from, to);
-    }
-    if (from != items) memcpy(items, from, count * sizeof(T));
-}
-
-// A key that orders as the float does.
-constexpr u32 sort_key_from_f32(f32 value) {
-    const u32 bits = bit_cast<u32>(value);
-    return bits >> 31 ? ~bits : bits | 0x80000000u;
 }
 
 } // namespace vt

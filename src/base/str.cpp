@@ -8,7 +8,6 @@
 
 namespace vt {
 
-static char ascii_lower(char c) { return c >= 'A' && c <= 'Z' ? char(c - 'A' + 'a') : c; }
 static bool ascii_is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
 bool str_equal_ignore_case(Str a, Str b) {
@@ -40,6 +39,12 @@ usize str_find_last(Str text, char wanted) {
 usize str_find(Str text, Str wanted) {
     if (wanted.count == 0) return 0;
     return text.count ? index_in(text, memmem(text.data, text.count, wanted.data, wanted.count)) : NOT_FOUND;
+}
+
+bool str_contains_ignore_case(Str text, Str part) {
+    for (usize i = 0; i + part.count <= text.count; i++)
+        if (str_equal_ignore_case(str_sub(text, i, part.count), part)) return true;
+    return false;
 }
 
 Str str_trim(Str text) {
@@ -97,7 +102,6 @@ static bool parse_number(Str text, Number* value) {
 
 bool str_parse_u32(Str text, u32* value) { return parse_number(text, value); }
 bool str_parse_u64(Str text, u64* value) { return parse_number(text, value); }
-bool str_parse_i64(Str text, i64* value) { return parse_number(text, value); }
 bool str_parse_f32(Str text, f32* value) { return parse_number(text, value); }
 bool str_parse_f64(Str text, f64* value) { return parse_number(text, value); }
 
@@ -150,6 +154,15 @@ usize utf8_valid_prefix(Str text) {
         }
     }
     return at;
+}
+
+Utf8Character utf8_decode(Str text) {
+    const u32 lead = u8(text[0]);
+    const u32 bytes = lead < 0x80 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+    if (utf8_valid_prefix(str_sub(text, 0, bytes)) != bytes) return {};
+    u32 code_point = bytes == 1 ? lead : lead & (0x7fu >> bytes);
+    for (u32 i = 1; i < bytes; i++) code_point = code_point << 6 | (u8(text[i]) & 0x3fu);
+    return {code_point, bytes};
 }
 
 u32 utf8_encode(u32 code_point, char* out) {

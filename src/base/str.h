@@ -29,6 +29,8 @@ struct Str {
 
 constexpr usize NOT_FOUND = ~usize(0);
 
+constexpr char ascii_lower(char c) { return c >= 'A' && c <= 'Z' ? char(c - 'A' + 'a') : c; }
+
 inline bool str_equal(Str a, Str b) {
     return a.count == b.count && (a.count == 0 || memcmp(a.data, b.data, a.count) == 0);
 }
@@ -52,6 +54,7 @@ inline Str str_from_bytes(Bytes bytes) { return {reinterpret_cast<const char*>(b
 usize str_find(Str text, char wanted);
 usize str_find(Str text, Str wanted);
 usize str_find_last(Str text, char wanted);
+bool str_contains_ignore_case(Str text, Str part);
 Str str_trim(Str text);
 // Returns what comes before the first separator (all, if there is none), and leaves in *rest what comes after.
 Str str_split(Str* rest, char separator);
@@ -64,7 +67,6 @@ Str str_format_list(Arena* arena, const char* format, va_list arguments) VT_PRIN
 // The whole text must be one decimal number that is finite and in range; there may be a sign but no space.
 [[nodiscard]] bool str_parse_u32(Str text, u32* value);
 [[nodiscard]] bool str_parse_u64(Str text, u64* value);
-[[nodiscard]] bool str_parse_i64(Str text, i64* value);
 [[nodiscard]] bool str_parse_f32(Str text, f32* value);
 [[nodiscard]] bool str_parse_f64(Str text, f64* value);
 
@@ -81,6 +83,12 @@ NumberText format_fixed(f64 value, u32 decimals);
 // The length of the well-formed start of the text (RFC 3629: no overlong form, no surrogate, nothing past U+10FFFF).
 usize utf8_valid_prefix(Str text);
 inline bool utf8_is_valid(Str text) { return utf8_valid_prefix(text) == text.count; }
+struct Utf8Character {
+    u32 code_point;
+    u32 bytes; // 0 if the text starts with no well-formed sequence
+};
+// The first of a text that is not empty.
+Utf8Character utf8_decode(Str text);
 // Writes one to four bytes and returns how many.
 u32 utf8_encode(u32 code_point, char* out);
 

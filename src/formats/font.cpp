@@ -123,17 +123,9 @@ FontMetrics font_metrics(const Font* font, f32 size) {
 }
 
 u32 utf8_next(Str* text) {
-    const u8 lead = u8((*text)[0]);
-    const usize length = lead < 0x80 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-    const Str sequence = str_sub(*text, 0, length);
-    if (utf8_valid_prefix(sequence) != length) {
-        *text = str_sub(*text, 1);
-        return REPLACEMENT;
-    }
-    u32 code_point = length == 1 ? lead : lead & (0x7fu >> length);
-    for (usize i = 1; i < length; i++) code_point = code_point << 6 | (u8(sequence[i]) & 0x3fu);
-    *text = str_sub(*text, length);
-    return code_point;
+    const auto [code_point, bytes] = utf8_decode(*text);
+    *text = str_sub(*text, max(bytes, 1u));
+    return bytes ? code_point : REPLACEMENT;
 }
 
 f32 font_advance(Font* font, u32 code_point, f32 size) {

@@ -273,7 +273,6 @@ constexpr u32 GLTF_SLOT_COUNT = u32(GltfSlot::SpecularGlossiness) + 1;
 // One use of a texture by a material.
 struct GltfTextureInfo {
     GltfSlot slot = GltfSlot::BaseColor;
-    bool has_transform = false; // KHR_texture_transform
     u32 texture = NONE;
     u32 texcoord = 0; // the transform's, if that names one; a primitive need not have the set
     f32 strength = 1; // `scale` of a normal texture, `strength` of an occlusion texture
@@ -395,8 +394,9 @@ void gltf_close(Gltf* gltf);
 // failure to open or use the document, that is the likely cause.
 [[nodiscard]] bool gltf_files_held_still(const Gltf& gltf, Error* error);
 
-// The absolute paths that the buffers and images name, whether or not they are used or exist. They live in the
-// document. After a gltf_open that failed, these are the ones that it got to.
+// The absolute paths that the buffers and images name, whether or not they are used or exist, but for folders and
+// what lies outside the root. They live in the document. After a gltf_open that failed, these are the ones that it got
+// to.
 [[nodiscard]] bool gltf_named_files(Gltf* gltf, Array<Str>* paths, Error* error);
 
 // The accessor (or Draco id) of an attribute, or NONE.

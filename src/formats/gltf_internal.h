@@ -15,6 +15,7 @@ struct GltfFiles {
     Str folder;  // the model's; null when the document was parsed from memory
     Str root;    // without links; null when any file may be read
     Mapping mapping;
+    u64 copy_room; // bytes that may yet be read into memory
     Array<MappedFile> mapped;
     Map<u64, u32> by_stamp; // places in `mapped`, so that a file is held once however often it is named
     Array<GltfFile> consulted;

@@ -7,10 +7,6 @@ namespace vt {
 
 constexpr usize LONGEST_PATH = 4096;
 
-static bool is_inside(Str path, Str folder) {
-    return str_starts_with(path, folder) && (folder == "/" || path.count == folder.count || path[folder.count] == '/');
-}
-
 // The messages of os/file.h start with the path, which the callers here give in their own way. Returns false.
 static bool drop_path(Error* error, Str path) {
     if (!error || !str_starts_with(error->message, path)) return false;
@@ -18,13 +14,29 @@ static bool drop_path(Error* error, Str path) {
     return str_starts_with(rest, ": ") && fail(error, error->code, "%s", rest.data + 2);
 }
 
-// The path to open: with a root, the one without links, which must lie inside it.
+// A path that leads nowhere is judged by the nearest folder on its way that exists.
+static bool is_within_root(const GltfFiles& files, Str path) {
+    Scratch scratch;
+    Str real;
+    while (files.root.data && !path_real(scratch, path.data, &real, nullptr)) {
+        const Str folder = str_copy(scratch, path_dirname(path));
+        if (!folder.data || folder.count >= path.count) return false;
+        path = folder;
+    }
+    return !files.root.data || path_is_inside(real, files.root);
+}
+
+// The path to open: with a root, the one without links, which must lie inside it. The message does not tell whether
+// one outside it exists.
 static bool confine(const GltfFiles& files, Arena* arena, Str* path, Error* error) {
     if (!files.root.data) return true;
     Str real;
-    if (!path_real(arena, path->data, &real, error)) return drop_path(error, *path);
+    const bool exists = path_real(arena, path->data, &real, error);
+    if (exists ? !path_is_inside(real, files.root) : !is_within_root(files, *path))
+        return fail(error, ErrorCode::Io, "lies outside the root folder");
+    if (!exists) return drop_path(error, *path);
     *path = real;
-    return is_inside(real, files.root) || fail(error, ErrorCode::Io, "lies outside the root folder");
+    return true;
 }
 
 static bool map_watched(const char* path, Mapping mapping, MappedFile* file, Error* error) {
@@ -44,6 +56,9 @@ static bool map_once(GltfFiles* files, Str path, MappedFile* file, Error* error)
         *file = files->mapped[*place];
         return true;
     }
+    if (files->mapping == Mapping::Copy && stamp.size > files->copy_room)
+        return fail(error, ErrorCode::Unsupported, "a copy of the model's files would pass the limit on decoded size");
+    if (files->mapping == Mapping::Copy) files->copy_room -= stamp.size;
     if (!array_reserve(&files->mapped, files->mapped.count + 1)) return fail_memory(error);
     if (!map_watched(path.data, files->mapping, file, error)) return drop_path(error, path);
     files->mapped.data[files->mapped.count++] = *file;
@@ -73,20 +88,18 @@ static Str changed(Arena* arena, Str text, Change change) {
 }
 
 static Str spelling_key(Arena* arena, Str folder, Str name) {
-    const Str lower = changed(arena, name, [](char c) { return c >= 'A' && c <= 'Z' ? char(c + 32) : c; });
+    const Str lower = changed(arena, name, [](char c) { return ascii_lower(c); });
     return lower.data ? str_format(arena, "%s/%s", folder.data, lower.data) : Str{};
 }
 
-// Lists each folder once, however many names are looked for in it. False when memory runs out.
+// Lists each folder once, however many names are looked for in it. It has no links. False when memory runs out.
 static bool learn_spellings(Gltf* gltf, Arena* scratch, Str folder) {
     GltfFiles* files = gltf->files;
     const Str mark = spelling_key(scratch, folder, "");
     if (!mark.data) return false;
     if (map_find(&files->spellings, mark)) return true;
     Slice<FolderEntry> entries = {};
-    Str allowed = folder;
-    if (!confine(*files, scratch, &allowed, nullptr) || !folder_list(&gltf->arena, allowed.data, &entries, nullptr))
-        entries = {};
+    if (!is_within_root(*files, folder) || !folder_list(&gltf->arena, folder.data, &entries, nullptr)) entries = {};
     for (usize i = 0; i <= entries.count; i++) {
         const Str name = i < entries.count ? entries[i].name : "";
         const Str key = spelling_key(&gltf->arena, folder, name);
@@ -103,8 +116,13 @@ static Str respell(Gltf* gltf, Arena* scratch, Str name) {
         const Str folder = path, step = str_split(&name, '/');
         path = path_join(scratch, folder, step);
         if (!path.data || file_kind(path.data) != FileKind::Missing) continue;
-        const Str key = spelling_key(scratch, folder, step);
-        if (!key.data || !learn_spellings(gltf, scratch, folder)) return {};
+        Str real;
+        if (Error cause; !path_real(scratch, folder.data, &real, &cause)) {
+            if (cause.code == ErrorCode::OutOfMemory) return {};
+            real = "";
+        }
+        const Str key = spelling_key(scratch, real, step);
+        if (!key.data || !learn_spellings(gltf, scratch, real)) return {};
         const Str* spelling = map_find(&gltf->files->spellings, key);
         if (!spelling) return name.count ? str_format(scratch, "%s/%.*s", path.data, VT_STR_ARGS(name)) : path;
         path = path_join(scratch, folder, *spelling);
@@ -209,6 +227,7 @@ bool gltf_open(const char* path, const GltfOpenOptions& options, Gltf* gltf, Err
     if (options.root && !path_real(&gltf->arena, options.root, &files->root, error))
         return error_prefix(error, "the root folder ");
     files->mapping = options.mapping;
+    files->copy_room = limits_filled(options.limits).decoded_bytes;
     Bytes bytes = options.contents;
     Str absolute = {};
     if (path && !find_folder(gltf, path, &absolute, error)) return false;
@@ -280,6 +299,7 @@ static bool add_named_file(Gltf* gltf, Str uri, Array<Str>* paths, Error* error)
     if (uri.count == 0 || uri_is_data(uri)) return true;
     if (!local_path(uri, &name, &cause) || !locate(gltf, scratch, name, &located, &cause))
         return cause.code != ErrorCode::OutOfMemory || fail_memory(error); // else it names no file
+    if (!is_within_root(*gltf->files, located.path) || file_kind(located.path.data) == FileKind::Folder) return true;
     const Str path = str_copy(&gltf->arena, located.path);
     return (path.data && array_push(paths, path)) || fail_memory(error);
 }

@@ -188,7 +188,6 @@ static const Extension* find_extension(Str name) {
 bool gltf_is_material_extension(Str name) { return find_extension(name) != nullptr; }
 
 static void read_texture_transform(JsonReader* json, GltfTextureInfo* info, u32* texcoord) {
-    info->has_transform = true;
     for (Str key : json_object(json)) {
         if (key == "offset")
             json_read(json, &info->offset);

@@ -9,7 +9,7 @@ namespace vt {
 struct Limits {
     u64 nesting;
     u64 items;
-    u64 instances;
+    u64 primitives;
     u64 triangles;
     u64 image_side;
     u64 decoded_bytes;
@@ -20,7 +20,7 @@ constexpr Limits DEFAULT_LIMITS = {4096, 1 << 24, 1 << 24, u64(1) << 34, 32768, 
 constexpr Limits HIGHEST_LIMITS = {65536, 1u << 31, 1 << 28, u64(1) << 52, 65536, 1024 * GIB};
 
 inline Limits limits_filled(Limits limits) {
-    constexpr u64 Limits::*MEMBERS[] = {&Limits::nesting,   &Limits::items,      &Limits::instances,
+    constexpr u64 Limits::*MEMBERS[] = {&Limits::nesting,   &Limits::items,      &Limits::primitives,
                                         &Limits::triangles, &Limits::image_side, &Limits::decoded_bytes};
     static_assert(sizeof(Limits) == count_of(MEMBERS) * sizeof(u64));
     for (const auto member : MEMBERS)

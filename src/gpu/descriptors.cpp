@@ -47,9 +47,11 @@ bool set_layout_create(Device* device, Slice<const BindingRun> table, VkDescript
 
 bool descriptor_set_allocate(Device* device, DescriptorPools* pools, VkDescriptorSetLayout layout, DescriptorSet* set,
                              Error* error) {
-    // The pool that had room goes last, where the search starts.
+    // The pool that had room goes last, and is tried first. Then come some of the others, in turn.
+    constexpr usize MOST_TRIED = 32;
     Array<VkDescriptorPool>& list = pools->pools;
-    for (usize i = list.count; i-- > 0;) {
+    for (usize tried = 0; tried < min(list.count, MOST_TRIED); tried++) {
+        const usize i = tried == 0 ? list.count - 1 : pools->turn++ % (list.count - 1);
         if (allocate_from(device, list[i], layout, set) != VK_SUCCESS) continue;
         swap(list[i], list[list.count - 1]);
         return true;

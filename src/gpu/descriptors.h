@@ -19,6 +19,7 @@ struct BindingRun {
 // One thread's pools. Zeroed, it is ready for use. A set must be freed on the thread that allocated it.
 struct DescriptorPools {
     Array<VkDescriptorPool> pools;
+    usize turn;
 };
 
 struct DescriptorSet {

@@ -33,6 +33,9 @@ void image_destroy(Device* device, Image* image);
 [[nodiscard]] bool image_top_view(Device* device, const Image& image, VkImageView* view, Error* error);
 [[nodiscard]] bool image_layer_view(Device* device, const Image& image, u32 layer, VkImageView* view, Error* error);
 
+// The largest level of a colour image's first layer.
+constexpr VkImageSubresourceLayers TOP_LEVEL = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
+
 VkImageSubresourceRange image_range(const Image& image);
 
 // Also a full barrier for the image. From VK_IMAGE_LAYOUT_UNDEFINED, the contents are given up.

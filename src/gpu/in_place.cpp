@@ -6,8 +6,6 @@
 namespace vt {
 namespace {
 
-constexpr auto HOST_PAGES = VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT;
-
 u64 offset_of(const SharedPages& pages, const u8* bytes) { return u64(bytes - pages.bytes.data); }
 
 bool meets(const VkMemoryRequirements& needs, const SharedPages& pages, u64 offset) {

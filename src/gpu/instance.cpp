@@ -184,13 +184,6 @@ u32 preference(const Adapter& adapter) {
     }
 }
 
-bool contains_ignoring_case(Str text, Str part) {
-    for (usize i = 0; i + part.count <= text.count; i++) {
-        if (str_equal_ignore_case(str_sub(text, i, part.count), part)) return true;
-    }
-    return false;
-}
-
 void borrow(Instance* instance, const HostDevice& host) {
     Vulkan& vk = instance->vk;
     const PFN_vkGetInstanceProcAddr find = host.find;
@@ -266,7 +259,7 @@ u32 instance_choose_adapter(const Instance& instance, const char* wanted, Error*
     u32 best = NONE;
     for (u32 i = 0; i < instance.adapter_count; i++) {
         const Adapter& adapter = instance.adapters[i];
-        if (is_index ? i != index : !contains_ignoring_case(adapter.properties.deviceName, wanted)) continue;
+        if (is_index ? i != index : !str_contains_ignore_case(adapter.properties.deviceName, wanted)) continue;
         if (best == NONE || preference(adapter) > preference(instance.adapters[best])) best = i;
     }
     if (best == NONE) {

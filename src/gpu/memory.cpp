@@ -8,7 +8,6 @@ namespace {
 constexpr u64 MIN_BLOCK_SIZE = 256 * KIB;
 constexpr u64 MAX_GROWN_BLOCK_SIZE = 64 * MIB;
 constexpr u64 MAX_SPARE_BYTES = 512 * MIB;
-constexpr auto HOST_PAGES = VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT;
 constexpr VkMemoryPropertyFlags MAPPABLE = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
 
 bool is_mapped(MemoryKind kind) { return kind == MemoryKind::Upload || kind == MemoryKind::Readback; }

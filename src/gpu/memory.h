@@ -7,6 +7,8 @@
 
 namespace vt {
 
+constexpr auto HOST_PAGES = VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT;
+
 enum class MemoryKind : u32 {
     Buffers,  // on the device
     Images,   // likewise; apart from buffers, which some devices want on other pages

@@ -1,8 +1,7 @@
-// Files, folders and paths. An error's message starts with the path: "a.glb: cannot open: No such file or directory".
+// Files and folders. An error's message starts with the path: "a.glb: cannot open: No such file or directory".
 #pragma once
 
-#include "base/error.h"
-#include "base/str.h"
+#include "os/path.h"
 
 namespace vt {
 
@@ -74,17 +73,7 @@ bool folder_has_links(const char* path);
 // Removes the temporary files that killed writers left before that time. A writer that is still alive starts again.
 void folder_clear_temporaries(const char* path, i64 before_ns);
 
-// Views into the path. For "a/b.tar.gz" they are "a", "b.tar.gz", ".gz" and "b.tar"; a bare name is in ".".
-Str path_dirname(Str path);
-Str path_basename(Str path);
-Str path_extension(Str path);
-Str path_stem(Str path);
-inline bool path_is_absolute(Str path) { return str_starts_with(path, "/"); }
-// Terminated, with null `data` when memory runs out. An absolute `name` stands alone.
-Str path_join(Arena* arena, Str folder, Str name);
-// The absolute, terminated path of something that exists, with no link, "." or ".." in it.
-[[nodiscard]] bool path_real(Arena* arena, const char* path, Str* real, Error* error);
-// The way from a folder to a path, both as path_real gives them. Terminated, with null `data` when memory runs out.
-Str path_relative(Arena* arena, Str folder, Str path);
+// "PATH: cannot ACTION: " and what errno says.
+bool fail_errno(Error* error, const char* path, const char* action);
 
 } // namespace vt

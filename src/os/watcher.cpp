@@ -1,5 +1,6 @@
 #include "os/watcher.h"
 
+#include "base/sort.h"
 #include "os/file.h"
 
 #include <errno.h>
@@ -79,11 +80,7 @@ static bool add(Watcher* watcher, u32 group, Str path, Array<WatchedName>* names
     return array_push(names, watched) || fail_memory(error);
 }
 
-static bool has_folder(Slice<const WatchedName> names, int folder) {
-    for (const WatchedName& watched : names)
-        if (watched.folder == folder) return true;
-    return false;
-}
+static bool by_folder(const WatchedName& a, const WatchedName& b) { return a.folder < b.folder; }
 
 bool watcher_set(Watcher* watcher, u32 group, Slice<const Str> paths, Error* error) {
     if (!watcher->thread.running) return true;
@@ -102,8 +99,12 @@ bool watcher_set(Watcher* watcher, u32 group, Slice<const Str> paths, Error* err
         if (Str real; terminated && path_real(scratch, terminated, &real, nullptr) && real != path)
             has_all &= add(watcher, group, real, &names, error);
     }
-    for (const WatchedName& old : watcher->names)
-        if (!has_folder(names, old.folder)) inotify_rm_watch(watcher->notices, old.folder);
+    sort(names.data, names.count, by_folder); // as the old ones are
+    usize kept = 0;
+    for (const WatchedName& old : watcher->names) {
+        while (kept < names.count && by_folder(names[kept], old)) kept++;
+        if (kept == names.count || names[kept].folder != old.folder) inotify_rm_watch(watcher->notices, old.folder);
+    }
     array_free(&watcher->names);
     watcher->names = names;
     return has_all;

@@ -1,6 +1,7 @@
 // Draws a canvas into a target. Blending hardware wants premultiplied colours and a picture holds straight ones, which
 // are the same only where it is opaque. Any other picture is taken through a premultiplied layer and back.
 #include "render/canvas.h"
+#include "render/own_binder.h"
 
 namespace vt {
 namespace {
@@ -133,20 +134,9 @@ bool send_quads(Painting* painting) {
 bool bind_image(Painting* painting, const TextureView& view) {
     if (view.image->view == painting->bound_view) return true;
     Renderer* renderer = painting->renderer;
-    Array<DescriptorSet>& sets = painting->slot->sets;
-    if (painting->used_sets == sets.count && !array_push(&sets, {})) return fail_memory(painting->error);
-    DescriptorSet* set = &sets[painting->used_sets++];
-    const bool is_new = !set->handle;
-    if (is_new && !descriptor_set_allocate(&renderer->device, renderer_descriptor_pools(renderer),
-                                           renderer->set_layouts[SET_TEXTURES], set, painting->error))
-        return false;
-    DescriptorWrites writes = {};
-    write_image(&writes, set->handle, 0, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
-                {renderer->table_sampler, view.image->view, view.layout});
-    for (u32 slot = 1; is_new && slot < SLOT_COUNT; slot++)
-        write_image(&writes, set->handle, slot, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
-                    sampled(renderer->placeholders.texture, renderer->table_sampler));
-    writes_apply(renderer->device, writes);
+    DescriptorSet* set = descriptor_sets_next(&painting->slot->sets, &painting->used_sets, painting->error);
+    const VkDescriptorImageInfo image = {renderer->table_sampler, view.image->view, view.layout};
+    if (!set || !texture_set_write(renderer, set, {&image, 1}, painting->error)) return false;
     renderer->device.vk.CmdBindDescriptorSets(painting->slot->commands.buffer, VK_PIPELINE_BIND_POINT_GRAPHICS,
                                               renderer->layout, SET_TEXTURES, 1, &set->handle, 0, nullptr);
     painting->bound_view = view.image->view;
@@ -189,9 +179,11 @@ void record_copy(Painting* painting, const Stroke& stroke) {
     if (region_is_empty(shown)) return;
     const VkRect2D to = pixels_of(shown);
     const Vec2 from = copy_source(stroke, quad);
-    constexpr VkImageSubresourceLayers TOP = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
-    const VkImageCopy region = {
-        TOP, {i32(from.x), i32(from.y)}, TOP, {to.offset.x, to.offset.y}, {to.extent.width, to.extent.height, 1}};
+    const VkImageCopy region = {TOP_LEVEL,
+                                {i32(from.x), i32(from.y)},
+                                TOP_LEVEL,
+                                {to.offset.x, to.offset.y},
+                                {to.extent.width, to.extent.height, 1}};
     end_rendering(painting);
     painting->renderer->device.vk.CmdCopyImage(painting->slot->commands.buffer, stroke.view.image->handle,
                                                stroke.view.layout, painting->target->picture.handle, GENERAL, 1,

@@ -1,16 +1,19 @@
 #include "render/draws.h"
 
 #include "base/array.h"
+#include "base/map.h"
 
 namespace vt {
 namespace {
 
 constexpr u32 MAX_INSTANCES = 1u << 28;
+constexpr u32 MAX_SHADINGS = 2048; // each is compiled on its own
 
 struct Entry {
     u64 key; // of its batch
     DrawPlan plan;
     Batch batch;
+    u64 shading; // all that specialises its shaders
 };
 
 u32 vertex_bits(const Primitive& primitive) {
@@ -72,9 +75,30 @@ bool add_entries(Array<Entry>* entries, const DrawSource& source, u32 number, u3
         if (!array_push(entries,
                         {batch_key(batch, primitive, features),
                          {.primitive = index, .placements = {first, count}, .is_deformed = moves, .source = number},
-                         batch}))
+                         batch,
+                         u64(drawn.values->slots) << 32 | features << 8 | batch.vertex}))
             return false;
         first += count;
+    }
+    return true;
+}
+
+u64 largest_stream(const Primitive& primitive) {
+    const u64 morphed = primitive.targets.count && primitive.colors != NONE ? 4 : 3;
+    const u64 width = max<u64>(max<u64>(morphed, primitive.influence_count), 2 * u64(primitive.uv_sets));
+    return sizeof(u32) * max<u64>(width * primitive.vertex_count, primitive.index_count);
+}
+
+bool shadings_are_few(Slice<const Entry> sorted, Error* error) {
+    Map<u64, bool> seen = {};
+    defer { map_free(&seen); };
+    for (usize i = 0; sorted.count > MAX_SHADINGS && i < sorted.count; i++) {
+        if (i > 0 && sorted[i].shading == sorted[i - 1].shading) continue;
+        if (!map_insert(&seen, sorted[i].shading, true)) return fail_memory(error);
+        if (seen.count > MAX_SHADINGS)
+            return fail(error, ErrorCode::Unsupported,
+                        "the scene has more than %u combinations of material features, textures and attributes",
+                        MAX_SHADINGS);
     }
     return true;
 }
@@ -90,6 +114,10 @@ bool collect_entries(Array<Entry>* entries, const DrawSource& source, u32 number
             if (model.primitives[i].index_count == 0) continue;
             if (count > MAX_INSTANCES - *instance_count)
                 return fail(error, ErrorCode::Unsupported, "the scene draws more than %u primitives", MAX_INSTANCES);
+            if (largest_stream(model.primitives[i]) > MAX_SHADER_ARRAY)
+                return fail(error, ErrorCode::Unsupported,
+                            "/meshes/%u/primitives/%u: its indices or one of its attributes take 2 GiB or more", mesh,
+                            i - primitives.first);
             *instance_count += count;
             if (!add_entries(entries, source, number, i, {first, count})) return fail_memory(error);
         }
@@ -129,6 +157,7 @@ bool draws_build(Arena* arena, Slice<const DrawSource> sources, DrawList* list, 
         if (a.plan.primitive != b.plan.primitive) return a.plan.primitive < b.plan.primitive;
         return a.plan.placements.first < b.plan.placements.first;
     });
+    if (!shadings_are_few(entries, error)) return false;
 
     auto starts_batch = [&](usize i) { return i == 0 || entries[i].key != entries[i - 1].key; };
     usize batch_count = 0;

@@ -6,6 +6,8 @@
 
 namespace vt {
 
+inline constexpr u64 MAX_SHADER_ARRAY = 2 * GIB - MIB; // a driver may find an element by a signed 32-bit offset
+
 // In the order they are drawn.
 enum class Coverage : u32 { Opaque, Masked, Blended, Glass };
 

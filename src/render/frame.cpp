@@ -142,8 +142,8 @@ bool draw_once(Recording* frame, bool* is_whole, Error* error) {
     frame->target->has_picture = false;
     frame->target->layers_wanted = min(u64(counters->layers) + counters->layers / 4 + 1, MAX_LAYERS);
     return counters->layers < MAX_LAYERS ||
-           fail(error, ErrorCode::OutOfMemory, "%u transparent fragments are too many; a smaller picture has fewer",
-                counters->layers);
+           fail(error, ErrorCode::OutOfMemory,
+                "there are more than %u transparent fragments; a smaller picture has fewer", u32(MAX_LAYERS));
 }
 
 } // namespace

@@ -5,9 +5,6 @@
 namespace vt {
 namespace {
 
-constexpr u32 FACES = 6;
-constexpr u32 TEXEL_SIZE = 4 * sizeof(u16);
-
 bool send_sky_table(Renderer* renderer, const Environment& environment, GpuEnvironment* gpu, Error* error) {
     Scratch scratch;
     const SkyTable table = sky_table_build(scratch, environment.radiance);
@@ -30,13 +27,14 @@ bool gpu_environment_create(Renderer* renderer, const Environment& environment, 
     for (const CubeMap& cube : cubes) gpu->image_memory.block_size += cube.texels.count + cube.texels.count / 8;
     for (u32 i = 0; i < ENVIRONMENT_CUBES; i++) {
         const ImageDesc desc = {
-            HDR_FORMAT, cubes[i].size,          cubes[i].size, TEXTURE_USAGE, cubes[i].levels, FACES,
+            HDR_FORMAT, cubes[i].size,          cubes[i].size, TEXTURE_USAGE, cubes[i].levels, CUBE_FACES,
             1,          VK_IMAGE_VIEW_TYPE_CUBE};
         if (!image_create(&renderer->device, &gpu->image_memory, desc, &gpu->cubes[i], error)) return false;
     }
     if (!send_sky_table(renderer, environment, gpu, error)) return false;
     for (u32 i = 0; i < ENVIRONMENT_CUBES; i++) {
-        if (!upload_image(&renderer->uploader, gpu->cubes[i], TEXEL_SIZE, cubes[i].texels.data, error)) return false;
+        if (!upload_image(&renderer->uploader, gpu->cubes[i], CUBE_TEXEL_SIZE, cubes[i].texels.data, error))
+            return false;
     }
     return upload_flush(&renderer->uploader, error);
 }

@@ -24,7 +24,6 @@ Encoding encoding_of(const Device& device, VkFormat format) {
     return properties.optimalTilingFeatures & VK_FORMAT_FEATURE_BLIT_DST_BIT ? encoding : Encoding::Unsupported;
 }
 
-constexpr VkImageSubresourceLayers TOP = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
 constexpr VkImageLayout GENERAL = VK_IMAGE_LAYOUT_GENERAL;
 
 // A blit decodes only what is declared to be sRGB, and an image that shaders store to cannot be.
@@ -37,7 +36,7 @@ bool prepare_decoded(Device* device, Target* target, Error* error) {
 }
 
 void record_decoded(const Device& device, VkCommandBuffer commands, const Target& target) {
-    const VkImageCopy all = {TOP, {}, TOP, {}, {target.width, target.height, 1}};
+    const VkImageCopy all = {TOP_LEVEL, {}, TOP_LEVEL, {}, {target.width, target.height, 1}};
     image_transition(device, commands, target.decoded, VK_IMAGE_LAYOUT_UNDEFINED, GENERAL);
     device.vk.CmdCopyImage(commands, target.picture.handle, GENERAL, target.decoded.handle, GENERAL, 1, &all);
     barrier(device, commands);
@@ -59,9 +58,9 @@ bool target_hand_over(Device* device, Target* target, const HostImage& host, Err
     if (decodes) record_decoded(*device, commands, *target);
 
     const PixelRegion to = host.region;
-    const VkImageBlit blit = {TOP,
+    const VkImageBlit blit = {TOP_LEVEL,
                               {{}, {i32(target->width), i32(target->height), 1}},
-                              TOP,
+                              TOP_LEVEL,
                               {{i32(to.x), i32(to.y), 0}, {i32(to.x + to.width), i32(to.y + to.height), 1}}};
     const bool stretches = to.width != target->width || to.height != target->height;
     constexpr VkImageSubresourceRange RANGE = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};

@@ -7,7 +7,6 @@ namespace {
 
 constexpr u32 LAST = LOBE_TABLE_SIZE - 1;
 constexpr f32 MIN_COSINE = 0.002f;
-constexpr f32 SHEEN_MIN_ROUGHNESS = 0.1f; // as in shaders/brdf.glsl
 
 // Lobes are symmetric about the plane of the view, so a grid over half a turn is enough.
 constexpr u32 TURNS = 12;

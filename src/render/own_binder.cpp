@@ -6,7 +6,6 @@ namespace vt {
 namespace {
 
 constexpr u64 COPY_LIFETIME = 256; // in submissions that do not read it
-constexpr VkImageSubresourceLayers TOP = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
 
 void drop_copy(Renderer* renderer, usize index) {
     device_wait(&renderer->device, renderer->device.last_ticket, nullptr);
@@ -58,12 +57,6 @@ bool is_part_of(const Target& part, const Target& whole) {
     return &part == &whole || &part == whole.survey;
 }
 
-DescriptorSet* next_set(Array<DescriptorSet>* sets, usize* used, Error* error) {
-    if (*used < sets->count || array_push(sets, {})) return &(*sets)[(*used)++];
-    fail_memory(error);
-    return nullptr;
-}
-
 bool allocate_input_set(Renderer* renderer, DescriptorSet* set, Error* error) {
     constexpr VkDescriptorPoolSize SIZES[] = {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC, 1},
                                               {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1},
@@ -101,7 +94,7 @@ bool texture_use_check(const TextureUse& use, const Target& drawn, Error* error)
 
 bool binder_copy_picture(Binder* binder, const Target& target, VkFormat format, VkImageView* view) {
     return use_copy(binder, target, format, view, [&](VkImage to) {
-        const VkImageCopy region = {TOP, {}, TOP, {}, {target.width, target.height, 1}};
+        const VkImageCopy region = {TOP_LEVEL, {}, TOP_LEVEL, {}, {target.width, target.height, 1}};
         binder->renderer->device.vk.CmdCopyImage(binder->commands, target.picture.handle, VK_IMAGE_LAYOUT_GENERAL, to,
                                                  VK_IMAGE_LAYOUT_GENERAL, 1, &region);
     });
@@ -110,7 +103,7 @@ bool binder_copy_picture(Binder* binder, const Target& target, VkFormat format, 
 bool binder_copy_depth(Binder* binder, const Target& target, VkImageView* view) {
     return use_copy(binder, target, VK_FORMAT_R32_SFLOAT, view, [&](VkImage to) {
         const GpuSpan& from = target.survey->planes[PLANE_DEPTH].span;
-        const VkBufferImageCopy region = {from.offset, 0, 0, TOP, {}, {target.width, target.height, 1}};
+        const VkBufferImageCopy region = {from.offset, 0, 0, TOP_LEVEL, {}, {target.width, target.height, 1}};
         binder->renderer->device.vk.CmdCopyBufferToImage(binder->commands, from.buffer, to, VK_IMAGE_LAYOUT_GENERAL, 1,
                                                          &region);
     });
@@ -129,13 +122,17 @@ bool binder_texture(Binder* binder, const TextureUse& use, VkDescriptorImageInfo
     return renderer_sampler(renderer, use.sampler, &image->sampler, binder->error);
 }
 
-bool binder_texture_set(Binder* binder, Slice<const VkDescriptorImageInfo> images, VkDescriptorSet* handle) {
-    Renderer* renderer = binder->renderer;
-    DescriptorSet* set = next_set(&binder->sets->textures, &binder->used_textures, binder->error);
-    if (!set) return false;
+DescriptorSet* descriptor_sets_next(Array<DescriptorSet>* sets, usize* used, Error* error) {
+    if (*used < sets->count || array_push(sets, {})) return &(*sets)[(*used)++];
+    fail_memory(error);
+    return nullptr;
+}
+
+bool texture_set_write(Renderer* renderer, DescriptorSet* set, Slice<const VkDescriptorImageInfo> images,
+                       Error* error) {
     const bool is_new = !set->handle;
     if (is_new && !descriptor_set_allocate(&renderer->device, renderer_descriptor_pools(renderer),
-                                           renderer->set_layouts[SET_TEXTURES], set, binder->error))
+                                           renderer->set_layouts[SET_TEXTURES], set, error))
         return false;
     DescriptorWrites writes = {};
     const VkDescriptorImageInfo nothing = sampled(renderer->placeholders.texture, renderer->table_sampler);
@@ -143,13 +140,19 @@ bool binder_texture_set(Binder* binder, Slice<const VkDescriptorImageInfo> image
         write_image(&writes, set->handle, slot, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
                     slot < images.count ? images[slot] : nothing);
     writes_apply(renderer->device, writes);
+    return true;
+}
+
+bool binder_texture_set(Binder* binder, Slice<const VkDescriptorImageInfo> images, VkDescriptorSet* handle) {
+    DescriptorSet* set = descriptor_sets_next(&binder->sets->textures, &binder->used_textures, binder->error);
+    if (!set || !texture_set_write(binder->renderer, set, images, binder->error)) return false;
     *handle = set->handle;
     return true;
 }
 
 bool binder_input_set(Binder* binder, const ShaderInputs& inputs, const GpuSpan& parameters, VkDescriptorSet* handle) {
     Renderer* renderer = binder->renderer;
-    DescriptorSet* set = next_set(&binder->sets->inputs, &binder->used_inputs, binder->error);
+    DescriptorSet* set = descriptor_sets_next(&binder->sets->inputs, &binder->used_inputs, binder->error);
     if (!set || (!set->handle && !allocate_input_set(renderer, set, binder->error))) return false;
     const OwnAssets& own = renderer->own;
     const GpuSpan& storage = own.storages[own.storage].span;

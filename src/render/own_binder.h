@@ -26,6 +26,12 @@ Binder binder_begin(Renderer* renderer, VkCommandBuffer commands, OwnSets* sets,
 // The texture must have been checked. A target's is copied, as above. No texture gives a placeholder.
 [[nodiscard]] bool binder_texture(Binder* binder, const TextureUse& use, VkDescriptorImageInfo* image);
 
+// The first of `sets` after the `used` ones, which is added, zeroed, if there is none. Null when memory runs out.
+DescriptorSet* descriptor_sets_next(Array<DescriptorSet>* sets, usize* used, Error* error);
+// A zeroed set is allocated first, with placeholders after the images.
+[[nodiscard]] bool texture_set_write(Renderer* renderer, DescriptorSet* set, Slice<const VkDescriptorImageInfo> images,
+                                     Error* error);
+
 // For SET_TEXTURES, from its first binding on.
 [[nodiscard]] bool binder_texture_set(Binder* binder, Slice<const VkDescriptorImageInfo> images,
                                       VkDescriptorSet* handle);

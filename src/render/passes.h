@@ -1,4 +1,4 @@
-// The steps of a frame, each in a file of its own.
+// The steps of a frame, in the order in which they are recorded.
 #pragma once
 
 #include "render/recording.h"

@@ -117,7 +117,12 @@ bool allocate_buffers(Device* device, Scene* scene, const Totals& totals, Error*
         {&buffers.deformed_vertices, totals.deformed_words * sizeof(u32)},
     };
     u64 total = 0;
-    for (const auto& part : parts) total += align_up(part.size, GPU_ALIGNMENT);
+    for (const auto& part : parts) {
+        // Deformed vertices are reached through an address for each stream.
+        if (part.size > MAX_SHADER_ARRAY && part.span != &buffers.deformed_vertices)
+            return fail(error, ErrorCode::Unsupported, "one of the scene's tables would take 2 GiB or more");
+        total += align_up(part.size, GPU_ALIGNMENT);
+    }
     if (!gpu_buffer_reserve(device, &scene->memory, total, error)) return false;
     GpuSpan rest = scene->memory.span;
     for (const auto& part : parts) {

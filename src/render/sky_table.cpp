@@ -6,8 +6,6 @@ namespace vt {
 namespace {
 
 constexpr u32 MAX_SIZE = 64;
-constexpr usize FACES = 6;
-constexpr usize TEXEL_SIZE = 4 * sizeof(u16);
 
 f32 brightness(const u8* texel) {
     f32 sum = 0;
@@ -43,13 +41,13 @@ void pair_texels(Slice<SkyTexel> texels) {
 SkyTable sky_table_build(Arena* arena, const CubeMap& radiance) {
     const u8* source = radiance.texels.data;
     u32 size = radiance.size;
-    for (; size > MAX_SIZE; size /= 2) source += FACES * size * size * TEXEL_SIZE;
-    const Slice<SkyTexel> texels = arena_push_slice<SkyTexel>(arena, FACES * size * size);
+    for (; size > MAX_SIZE; size /= 2) source += usize(size) * size * CUBE_FACES * CUBE_TEXEL_SIZE;
+    const Slice<SkyTexel> texels = arena_push_slice<SkyTexel>(arena, usize(size) * size * CUBE_FACES);
     f64 power = 0;
     f64 sphere = 0;
     for (usize i = 0; i < texels.count; i++) {
         const f32 angle = solid_angle(i, size);
-        texels[i].chance = brightness(source + i * TEXEL_SIZE) * angle;
+        texels[i].chance = brightness(source + i * CUBE_TEXEL_SIZE) * angle;
         power += texels[i].chance;
         sphere += angle;
     }

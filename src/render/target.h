@@ -4,6 +4,7 @@
 
 #include "gpu/swapchain.h"
 #include "render/capture.h"
+#include "render/draws.h"
 #include "render/renderer.h"
 #include "render/views.h"
 
@@ -11,7 +12,7 @@ namespace vt {
 
 inline constexpr u32 MAX_TARGET_SIDE = 16384; // a fragment's coordinates have 14 bits
 
-inline constexpr u64 MAX_LAYERS = (2 * GIB - MIB) / sizeof(Layer); // shaders find a layer by a 32-bit offset
+inline constexpr u64 MAX_LAYERS = MAX_SHADER_ARRAY / sizeof(Layer);
 
 struct GpuTexture;
 

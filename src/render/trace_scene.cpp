@@ -104,6 +104,8 @@ bool send_materials(Renderer* renderer, Scene* scene, Error* error) {
         }
     }
     return send_table(renderer, traced, slice_bytes(materials), &traced->proxy_materials, error) &&
+           (proxies.texels.count <= MAX_SHADER_ARRAY ||
+            fail(error, ErrorCode::Unsupported, "the scene has too many textures for high quality")) &&
            send_table(renderer, traced, proxies.texels, &traced->proxy_texels, error);
 }
 

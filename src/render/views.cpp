@@ -107,8 +107,7 @@ bool view_deliver(Renderer* renderer, Target* target, TargetView* view, Error* e
     VkCommandBuffer commands = view->copy.buffer;
     if (!target->has_picture) clear_picture(*device, commands, target->picture);
     const PixelRegion to = view->region;
-    constexpr VkImageSubresourceLayers TOP = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
-    const VkImageCopy copy = {TOP, {}, TOP, {i32(to.x), i32(to.y)}, {to.width, to.height, 1}};
+    const VkImageCopy copy = {TOP_LEVEL, {}, TOP_LEVEL, {i32(to.x), i32(to.y)}, {to.width, to.height, 1}};
     barrier(*device, commands);
     device->vk.CmdCopyImage(commands, view->target->picture.handle, VK_IMAGE_LAYOUT_GENERAL, target->picture.handle,
                             VK_IMAGE_LAYOUT_GENERAL, 1, &copy);

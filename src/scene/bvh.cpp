@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "scene/bounds.h"
 #include "scene/bvh_split.h"
+#include "scene/poser.h"
 
 namespace vt {
 namespace {
@@ -55,6 +56,10 @@ u32 traced_triangles(const Actor& actor, u32 primitive) {
     const Primitive& source = actor.pose->model->primitives[primitive];
     return source.topology == Topology::Triangles ? source.index_count / 3 : 0;
 }
+
+// A primitive that uses few of its vertices, as when thousands share one buffer, is posed corner by corner.
+bool is_posed_by_corner(const Primitive& primitive) { return primitive.index_count < primitive.vertex_count; }
+u32 posed_count(const Primitive& primitive) { return min(primitive.index_count, primitive.vertex_count); }
 
 u32 world_placement(const Source& source) {
     return source.placement == NONE ? NONE : source.actor->first_placement + source.placement;
@@ -128,7 +133,7 @@ bool add_mesh_sources(Builder* builder, const Actor& actor, const MeshFacts* mes
         Source source = {&actor, mesh, placement, primitive,
                          std::exchange(builder->item_count, builder->item_count + triangles)};
         if (placement != NONE) {
-            source.posed = arena_push_uninit<Vec3>(&builder->work, model.primitives[primitive].vertex_count);
+            source.posed = arena_push_uninit<Vec3>(&builder->work, posed_count(model.primitives[primitive]));
             if (!source.posed) return false;
         }
         if (!array_push(&builder->sources, source)) return false;
@@ -160,17 +165,23 @@ void read_corners(const Source& source, usize triangle, Vec3 (&corners)[3]) {
     const Primitive& primitive = model.primitives[source.primitive];
     const u32* geometry = model.geometry.data;
     for (usize i = 0; i < 3; i++) {
-        const usize vertex = geometry[primitive.indices + 3 * triangle + i];
-        corners[i] =
-            source.posed ? source.posed[vertex] : load_unaligned<Vec3>(geometry + primitive.positions + 3 * vertex);
+        const usize corner = 3 * triangle + i, vertex = geometry[primitive.indices + corner];
+        corners[i] = source.posed ? source.posed[is_posed_by_corner(primitive) ? corner : vertex]
+                                  : load_unaligned<Vec3>(geometry + primitive.positions + 3 * vertex);
     }
 }
 
 void pose_source(const Source& source) {
     const Actor& actor = *source.actor;
-    pose_positions(*actor.pose, source.placement, source.primitive, source.posed);
+    const Model& model = *actor.pose->model;
+    const Primitive& primitive = model.primitives[source.primitive];
+    if (is_posed_by_corner(primitive))
+        pose_vertices(poser_make(*actor.pose, source.placement, primitive),
+                      model.geometry.sub(primitive.indices, primitive.index_count), source.posed);
+    else
+        pose_positions(*actor.pose, source.placement, source.primitive, source.posed);
     const Transform move = transform_from_daffine(actor.to_render);
-    for (u32 i = 0; actor.is_moved && i < actor.pose->model->primitives[source.primitive].vertex_count; i++)
+    for (u32 i = 0; actor.is_moved && i < posed_count(primitive); i++)
         source.posed[i] = transform_point(move, source.posed[i]);
 }
 

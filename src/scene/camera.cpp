@@ -206,7 +206,7 @@ Vec2 view_half_size(const View& view, f32 aspect) {
     return {f32(half_height * aspect), f32(half_height)};
 }
 
-// The products are worked out by hand in double precision, rather than multiplied or inverted as floats.
+// The product of view and projection is worked out by hand in double precision, rather than multiplied as floats.
 ViewMatrices view_matrices(const View& view, f32 aspect, DVec3 origin, const Aabb& bounds) {
     const DVec3 eye = view.eye - origin;
     const auto [znear, zfar] = fit_depth(view, eye, bounds);
@@ -218,20 +218,9 @@ ViewMatrices view_matrices(const View& view, f32 aspect, DVec3 origin, const Aab
     const Vec4 unit_w = {0, 0, 0, 1};
 
     ViewMatrices result = {.eye = to_vec3(eye), .forward = to_vec3(-view.back), .znear = f32(znear), .zfar = f32(zfar)};
-    result.view =
-        from_rows(plane_row(view.right, eye, 1), plane_row(view.up, eye, 1), plane_row(view.back, eye, 1), unit_w);
-    result.projection = from_rows({f32(x_scale), 0, 0, 0}, {0, f32(y_scale), 0, 0}, {0, 0, f32(z_scale), f32(z_offset)},
-                                  flat ? unit_w : Vec4{0, 0, -1, 0});
     result.view_projection =
         from_rows(plane_row(view.right, eye, x_scale), plane_row(view.up, eye, y_scale),
                   plane_row(view.back, eye, z_scale, z_offset), flat ? unit_w : plane_row(view.back, eye, -1));
-
-    Vec4* inverse = result.inverse_view_projection.columns;
-    inverse[0] = to_vec4(to_vec3(view.right / x_scale), 0);
-    inverse[1] = to_vec4(to_vec3(view.up / y_scale), 0);
-    inverse[2] = flat ? to_vec4(to_vec3(view.back / z_scale), 0) : to_vec4(to_vec3(eye / z_offset), f32(1 / z_offset));
-    inverse[3] =
-        flat ? to_vec4(to_vec3(eye - view.back * zfar), 1) : to_vec4(to_vec3(eye / zfar - view.back), f32(1 / zfar));
     return result;
 }
 

@@ -50,13 +50,9 @@ View view_frame_animation(const World& world, const Framing& framing, Pool* pool
 // Half the picture's width and height: at a depth of one, or at any depth for an orthographic view.
 Vec2 view_half_size(const View& view, f32 aspect);
 
-// All in render space. View space has x to the right, y up, and looks down -z. Clip space is Vulkan's, with y down, and
-// depth is reversed: 1 at znear and 0 at zfar.
+// All in render space. Clip space is Vulkan's, with y down, and depth is reversed: 1 at znear and 0 at zfar.
 struct ViewMatrices {
-    Mat4 view;
-    Mat4 projection;
     Mat4 view_projection;
-    Mat4 inverse_view_projection;
     Vec3 eye;
     Vec3 forward;
     f32 znear; // distances along `forward`; an orthographic view's may be negative

@@ -18,17 +18,6 @@ Vec3 skin_vertex(const Transform* joints, const u32* influences, u32 count, Vec3
     return transform_point(transform_to_mat4({to_vec4(x), to_vec4(y), to_vec4(z)}), position);
 }
 
-Aabb morph_range(const Poser& poser) {
-    Aabb sum = {};
-    for (u32 i = 0; poser.weights && i < poser.primitive->targets.count; i++) {
-        const MorphTarget& target = poser.model->morph_targets[poser.primitive->targets.first + i];
-        if (poser.weights[i] == 0 || target.positions == NONE || aabb_is_empty(target.bounds)) continue;
-        const Vec3 a = target.bounds.min * poser.weights[i], b = target.bounds.max * poser.weights[i];
-        sum = {sum.min + min(a, b), sum.max + max(a, b)};
-    }
-    return sum;
-}
-
 // With a margin for the rounding of a vertex that is transformed alone.
 Aabb transformed_box(const Mat4& m, const Aabb& box) {
     const Vec3 far = max(vec_abs(box.min), vec_abs(box.max));
@@ -39,6 +28,17 @@ Aabb transformed_box(const Mat4& m, const Aabb& box) {
 }
 
 } // namespace
+
+Aabb morph_range(const Model& model, const Primitive& primitive, const f32* weights) {
+    Aabb sum = {};
+    for (u32 i = 0; weights && i < primitive.targets.count; i++) {
+        const MorphTarget& target = model.morph_targets[primitive.targets.first + i];
+        if (weights[i] == 0 || target.positions == NONE || aabb_is_empty(target.bounds)) continue;
+        const Vec3 a = target.bounds.min * weights[i], b = target.bounds.max * weights[i];
+        sum = {sum.min + min(a, b), sum.max + max(a, b)};
+    }
+    return sum;
+}
 
 Poser poser_make(const Pose& pose, u32 placement_index, const Primitive& primitive) {
     const Placement& placement = pose.placements[placement_index];
@@ -75,7 +75,8 @@ Aabb poser_cluster_box(const Poser& poser, u32 cluster) {
     const auto bounds = load_unaligned<ClusterBounds>(poser.model->geometry.data + poser.primitive->clusters +
                                                       usize(cluster) * CLUSTER_BOUNDS_WORDS);
     const Vec3 half_size = bounds.half_size + vec_abs(bounds.center) * FLT_EPSILON;
-    const Aabb rest = {bounds.center - half_size, bounds.center + half_size}, morph = morph_range(poser);
+    const Aabb rest = {bounds.center - half_size, bounds.center + half_size},
+               morph = morph_range(*poser.model, *poser.primitive, poser.weights);
     auto morphed = [&](const Aabb& box) { return Aabb{box.min + morph.min, box.max + morph.max}; };
     if (!poser.joints) return transformed_box(poser.transform, morphed(rest));
     Aabb skinned = AABB_EMPTY;

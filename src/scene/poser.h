@@ -16,6 +16,9 @@ struct Poser {
 
 Poser poser_make(const Pose& pose, u32 placement_index, const Primitive& primitive);
 
+// How far morphing with these weights, which may be null, can move a vertex along each axis.
+Aabb morph_range(const Model& model, const Primitive& primitive, const f32* weights);
+
 // Into render space.
 void pose_vertices(const Poser& poser, Slice<const u32> vertices, Vec3* positions);
 

@@ -2,6 +2,7 @@
 // never depends on those before it.
 #include "asset/packing.h"
 #include "scene/channel.h"
+#include "scene/poser.h"
 #include "scene/rig.h"
 
 namespace vt {
@@ -303,18 +304,10 @@ Transform placement_transform(const Update& update, const Placement& placement, 
 }
 
 // Holds every displacement that the weights give to a vertex of the mesh.
-Aabb morph_range(const Model& model, const Mesh& mesh, const f32* weights) {
+Aabb mesh_morph_range(const Model& model, const Mesh& mesh, const f32* weights) {
     Aabb range = AABB_EMPTY;
-    for (const Primitive& primitive : model_range(model.primitives, mesh.primitives)) {
-        Aabb sum = {};
-        for (u32 i = 0; i < primitive.targets.count; i++) {
-            const MorphTarget& target = model.morph_targets[primitive.targets.first + i];
-            if (weights[i] == 0 || target.positions == NONE || aabb_is_empty(target.bounds)) continue;
-            const Vec3 a = target.bounds.min * weights[i], b = target.bounds.max * weights[i];
-            sum = {sum.min + min(a, b), sum.max + max(a, b)};
-        }
-        range = aabb_union(range, sum);
-    }
+    for (const Primitive& primitive : model_range(model.primitives, mesh.primitives))
+        range = aabb_union(range, morph_range(model, primitive, weights));
     return range;
 }
 
@@ -323,7 +316,8 @@ Aabb placement_box(const Update& update, const Placement& placement, const Trans
     const RigMesh& mesh = rig.meshes[placement.mesh];
     Aabb morph = {};
     if (placement.first_weight != NONE)
-        morph = morph_range(update.model, update.model.meshes[placement.mesh], rig.weights + placement.first_weight);
+        morph =
+            mesh_morph_range(update.model, update.model.meshes[placement.mesh], rig.weights + placement.first_weight);
     if (placement.first_joint != NONE) {
         const RigSkin& skin = rig.skins[rig.nodes[placement.node].skin];
         return skin.mesh == placement.mesh ? skin.box : skinned_box(rig, skin, mesh, morph);

@@ -1,6 +1,6 @@
 // The real binary: its results, statuses and messages.
-#include "app/harness.h"
 #include "support/gltf_builder.h"
+#include "support/harness.h"
 
 #include <math.h>
 #include <unistd.h>

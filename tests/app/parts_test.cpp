@@ -1,11 +1,11 @@
 // The parts of the program that need no device: options, output names, the orbit and text.
-#include "app/harness.h"
 #include "app/json_writer.h"
 #include "app/option_table.h"
 #include "app/orbit.h"
 #include "app/outputs.h"
 #include "app/pace.h"
 #include "app/statistics.h"
+#include "support/harness.h"
 
 #include <random>
 #include <set>

@@ -1,9 +1,9 @@
 // Files as people save them, files made to do harm, and faults on the way: what docs/safety.md promises.
-#include "app/harness.h"
 #include "asset/loaded.h"
 #include "formats/draco.h"
 #include "formats/gltf_accessor.h"
 #include "os/lost_pages.h"
+#include "support/harness.h"
 
 #include <filesystem>
 #include <fstream>
@@ -113,21 +113,22 @@ TEST_F(Safety, EachLimitHoldsAtItsValueAndIsPartOfTheCachesKey) {
     builder.add_image(png_of(3, 1, U8s(12)));
     builder.add_accessor("VEC3", std::vector<f32>(3 * 5));
     builder.accessors.push_back(zeros("SCALAR", MIB / 4));
-    // Items: 1 buffer, 6 views, 6 accessors, 1 image and the 7 below. Six copies of two triangles and one target.
+    // Items: 1 buffer, 6 views, 6 accessors, 1 image and the 7 below. Six copies of two triangles, with one target of
+    // four vertices.
     builder.write(dir.path("a.glb"), R"("extras": [[[0]]], "textures": [{"source": 0}],
         "materials": [{"emissiveFactor": [1, 1, 1], "emissiveTexture": {"index": 0}}],
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 3, "targets": [{"POSITION": 1}]}]}],
         "nodes": [{"mesh": 0}, {"mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": 4}}}}])");
     ASSERT_TRUE(ends_with_status(vitrine(render + "a.glb -o a.png"), 0));
     ASSERT_TRUE(contains(vitrine("info --json a.glb").out, "\"cached\":true"));
-    EXPECT_TRUE(ends_with_status(vitrine("info a.glb --strict --limit nesting=3,items=21,instances=12 "
-                                         "--limit triangles=12,image-side=3,decoded=1.1M"),
+    EXPECT_TRUE(ends_with_status(vitrine("info a.glb --strict --limit nesting=3,items=21,primitives=12 "
+                                         "--limit triangles=36,image-side=3,decoded=1.1M"),
                                  0));
     const std::pair<std::string, std::string> CASES[] = {
         {"nesting=2", "a.glb: /extras/0/0: is nested more than 2 deep, the limit on nesting"},
         {"items=20", "a.glb: the JSON's lists have more than 20 items, the limit on items"},
-        {"instances=11", "a.glb: /nodes/1: the model draws more than 11 instances"},
-        {"triangles=11", "a.glb: /nodes/1: the model draws more than 11 triangles"},
+        {"primitives=11", "a.glb: /nodes/1: the model draws more than 11 primitives"},
+        {"triangles=35", "a.glb: /nodes/1: the model draws more than 35 triangles"},
         {"image-side=2", "a.glb: /images/0: the image is 3x1, and 2 is the limit"},
         {"decoded=1M", "a.glb: /accessors/5: the model would be larger than 1 MiB"}};
     for (const auto& [limit, message] : CASES)
@@ -165,7 +166,7 @@ TEST_F(Safety, BombsAreRefusedInLittleMemory) {
     bomb(Words(20, zeros("VEC3", 100000000)), scene_of(points), "/accessors/14" + too_large);
     bomb({zeros("VEC3", 1), zeros("VEC3", 20000000)},
          nodes(R"(, "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": 1}}})", 1, "[" + points + "]"),
-         "/nodes/0: the model draws more than 16777216 instances");
+         "/nodes/0: the model draws more than 16777216 primitives");
     bomb({zeros("VEC3", 1)}, nodes("", 5000, repeated(points, 5000)), "/nodes/3355: the model draws more than");
     bomb({zeros("VEC3", 1)}, nodes("", 5000, morphed(4999)), "/nodes/3355: the model draws more than");
     bomb({zeros("VEC3", 100000000)}, nodes("", 200, "[" + points + "]"),

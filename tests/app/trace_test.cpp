@@ -1,7 +1,7 @@
 // Traces, as the library and the program write them. Python's parser is the judge of the JSON.
-#include "app/harness.h"
 #include "jobs/pool.h"
 #include "os/thread.h"
+#include "support/harness.h"
 
 #include <algorithm>
 #include <cmath>

@@ -206,30 +206,18 @@ TEST(Array, GrowsWithAlignmentWhilePushingItsOwnItem) {
 
 TEST(Sort, AgreesWithTheStandardLibrary) {
     std::mt19937_64 random(2);
-    using Item = std::pair<u64, u32>;
-    struct Plain {
-        u64 key;
-        u32 index;
-    };
     for (u32 count : {0, 1, 2, 20, 21, 60, 61, 127, 128, 3000}) {
         for (int pattern = 0; pattern < 7; pattern++) {
-            std::vector<Item> expected;
-            std::vector<Plain> stable, spare(count);
             std::vector<u64> keys;
             for (u32 i = 0; i < count; i++) {
                 const u64 patterns[] = {random(), random() % 3,          i, count - i, min(i, count - i),
                                         7,        random() << 56 | i % 2};
                 keys.push_back(patterns[pattern]);
-                expected.push_back({keys[i], i});
-                stable.push_back({keys[i], i});
             }
+            std::vector<u64> expected = keys;
             std::sort(expected.begin(), expected.end());
             sort(keys.data(), count);
-            sort_by_key(stable.data(), spare.data(), count, [](const Plain& item) { return item.key; });
-            for (u32 i = 0; i < count; i++) {
-                ASSERT_EQ(keys[i], expected[i].first);
-                ASSERT_EQ(Item(stable[i].key, stable[i].index), expected[i]);
-            }
+            ASSERT_EQ(keys, expected);
         }
     }
 }
@@ -258,12 +246,6 @@ TEST(Sort, KeepsEveryItemUnderAFalseOrder) {
     sort(items.data(), items.size(), [](u32, u32) { return true; });
     std::sort(items.begin(), items.end());
     for (u32 i = 0; i < items.size(); i++) ASSERT_EQ(items[i], i);
-}
-
-TEST(Sort, FloatKeysKeepTheirOrder) {
-    const f32 rising[] = {-INFINITY, -2, -1, -1e-40f, -0.0f, 0, 1e-40f, 1, INFINITY};
-    for (usize i = 1; i < count_of(rising); i++)
-        EXPECT_LT(sort_key_from_f32(rising[i - 1]), sort_key_from_f32(rising[i]));
 }
 
 TEST(Str, Views) {
@@ -295,11 +277,9 @@ TEST(Str, FormatsAnyLength) {
 
 TEST(Str, Numbers) {
     u32 whole = 0;
-    i64 negative = 0;
     f32 single = 0;
     f64 real = 0;
     EXPECT_TRUE(str_parse_u32("+4294967295", &whole) && whole == 0xffffffff);
-    EXPECT_TRUE(str_parse_i64("-9223372036854775808", &negative) && negative == INT64_MIN);
     EXPECT_TRUE(str_parse_f64("-1.25e2", &real) && real == -125);
     EXPECT_TRUE(str_parse_f32(".1", &single) && single == 0.1f);
     for (const char* bad : {"", "+", "-1", "4294967296", "1.0", " 1", "1 ", "0x10"})
@@ -384,20 +364,6 @@ TEST(Map, ChurnDoesNotGrowIt) {
     }
     EXPECT_LE(map.capacity, 256u);
     map_free(&map);
-}
-
-TEST(Map, ReserveHoldsEntriesStill) {
-    for (u32 count : {1, 14, 15, 112, 113, 1000}) {
-        Map<u32, u32> map = {};
-        ASSERT_TRUE(map_reserve(&map, count));
-        const u32* first = map_insert(&map, 0, 0);
-        for (u32 key = 1; key < count; key++) ASSERT_NE(map_insert(&map, key, key), nullptr);
-        EXPECT_FALSE(map_reserve(&map, usize(1) << 61) || map_reserve(&map, ~usize(0)));
-        EXPECT_EQ(map_find(&map, 0), first);
-        map_clear(&map);
-        EXPECT_EQ(map_find(&map, 0), nullptr);
-        map_free(&map);
-    }
 }
 
 TEST(Map, TextAndStructKeys) {

@@ -1,5 +1,5 @@
 // `vitrine render` in bulk, through the real binary. Geometry is checked in NumPy, from the files alone.
-#include "app/harness.h"
+#include "support/harness.h"
 #include "support/sketch.h"
 
 #include <dlfcn.h>

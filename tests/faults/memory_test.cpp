@@ -191,7 +191,7 @@ TEST_F(Exhausted, ChangingAWorld) {
             place.transform.translation[0] = 2;
             attempt(vt_instance_create, scene, &place, &second);
             attempt(vt_instance_play, first, &play);
-            attempt(vt_node_move, second, 1u, u32(VT_NODE_TRANSLATION), &up);
+            attempt(vt_node_set_transform, second, 1u, u32(VT_NODE_TRANSLATION), &up);
             attempt(vt_light_create, scene, &lamp, &light);
             attempt(vt_scene_advance, scene, 0.5);
             attempt(vt_scene_raycast, scene, &ray, &hit);

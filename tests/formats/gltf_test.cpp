@@ -240,7 +240,7 @@ TEST(Gltf, ReadsEveryTextureSlot) {
         ASSERT_EQ(gltf.verdict(), "");
         ASSERT_EQ(gltf.materials[0].textures.count, 1u);
         const GltfTextureInfo* info = gltf_material_texture(gltf.materials[0], slot);
-        ASSERT_TRUE(info && info->has_transform && info->texture == 1 && info->texcoord == 2) << path;
+        ASSERT_TRUE(info && info->texture == 1 && info->texcoord == 2) << path;
         const f32 strength = path.ends_with("ormalTexture") ? 8 : slot == GltfSlot::Occlusion ? 9 : 1;
         EXPECT_EQ((Floats{info->offset[1], info->rotation, info->scale[0], info->strength}),
                   (Floats{4, 5, 6, strength}));

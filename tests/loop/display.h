@@ -1,23 +1,12 @@
 // A display of a test's own, and input for it.
 #pragma once
 
-#include "app/harness.h"
+#include "support/harness.h"
 
 #include <chrono>
 #include <thread>
 
 namespace vt {
-
-// The limit only keeps a fault from hanging the suite.
-template <typename Condition>
-bool eventually(Condition condition) {
-    const auto limit = std::chrono::steady_clock::now() + std::chrono::seconds(90);
-    while (!condition()) {
-        if (std::chrono::steady_clock::now() > limit) return false;
-        std::this_thread::sleep_for(std::chrono::milliseconds(20));
-    }
-    return true;
-}
 
 struct TestDisplay {
     TempDir dir;

@@ -22,7 +22,7 @@ std::string event_text(const vt_event& event) {
     case VT_EVENT_KEY_DOWN:
         return "+" + modifiers + key_text(event.place) + (event.character ? "=" + key_text(event.character) : "");
     case VT_EVENT_KEY_UP: return "-" + key_text(event.place);
-    case VT_EVENT_MOVE: return "move" + at;
+    case VT_EVENT_POINTER_MOVE: return "move" + at;
     case VT_EVENT_BUTTON_DOWN: return "press" + std::to_string(event.button) + "@" + at;
     case VT_EVENT_BUTTON_UP: return "release" + std::to_string(event.button);
     case VT_EVENT_WHEEL: return "wheel" + std::to_string(int(event.notches));
@@ -85,7 +85,7 @@ TEST_F(Loop, TicksFollowTheClockAndALongFrameIsClamped) {
     on['D'] = [&](vt_app*, State state) {
         blends.push_back(state.blend);
         times.push_back(state.time);
-        lengths.push_back(state.elapsed);
+        lengths.push_back(state.delta);
     };
     desc.tick_rate = 10;
     EXPECT_EQ(play("rate 30; frames 4\nrate 5; frames 1; rate 0.001; frames 1"), "IDDtDDttDttDS");

@@ -54,7 +54,7 @@ TEST(Batches, InstancesThatShareAMaterialShareABatch) {
         const vt_instance_desc place = {sizeof place, exhibit.model};
         vt_instance instance;
         check(vt_instance_create(context, exhibit.scene, &place, &instance, &error), error);
-        check(vt_instance_set_material(context, instance, VT_ALL_MATERIALS, material, &error), error);
+        check(vt_instance_set_material(context, instance, VT_MATERIAL_ALL, material, &error), error);
     }
     exhibit.draw();
     const Scene& scene = **handle_find(context->scenes, exhibit.scene.id);

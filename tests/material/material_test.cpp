@@ -120,7 +120,7 @@ struct Materials : testing::Test {
         ok(vt_instance_create(context, exhibit.scene, &desc, &made, &error));
         return made;
     }
-    void give(vt_instance instance, vt_material given, u32 replaced = VT_ALL_MATERIALS) {
+    void give(vt_instance instance, vt_material given, u32 replaced = VT_MATERIAL_ALL) {
         ok(vt_instance_set_material(context, instance, replaced, given, &error));
     }
     vt_material dress(const Exhibit& exhibit, const vt_material_desc& desc, u32 replaced = 0) {
@@ -264,7 +264,7 @@ TEST_F(Materials, AScreenShowsATargetsLatestPicture) {
     const vt_instance inside = place(source, RIGHT);
     give(inside, screen);
     EXPECT_TRUE(refused(vt_render(context, source.scene, source.target, nullptr, &error), "being drawn in"));
-    ok(vt_instance_show(context, inside, false, &error));
+    ok(vt_instance_set_shown(context, inside, false, &error));
     EXPECT_TRUE(alike(source.draw(shot), later));
 
     ok(vt_target_resize(context, source.target, 16, 8, &error));
@@ -323,7 +323,7 @@ TEST_F(Materials, AShaderIsGivenEachInput) {
     Exhibit exhibit(one(card({}, 1).tinted({1, 0, 1})));
     const DVec3 far = {20000, 0, 0};
     const vt_transform moved = {{far.x, far.y, far.z}};
-    ok(vt_instance_move(context, first(exhibit), &moved, &error));
+    ok(vt_instance_set_transform(context, first(exhibit), &moved, &error));
     const vt_shader picker = shader(POSITION + COLOR + R"(
         layout(binding = 0) uniform Parameters { float which; };
         layout(location = 1) in vec3 normal;  layout(location = 2) in vec4 tangent;  layout(location = 3) in vec2 uv;
@@ -361,7 +361,7 @@ TEST_F(Materials, AShaderCoversTheSameSamplesOfLinesAndMirroredMeshes) {
     sketch.add(sphere({0.2, 0.2, 0}, 0.5, 8), R"("pbrMetallicRoughness": {"baseColorTexture": {"index": 0}})",
                "\"scale\": [-1, 1, 1]");
     Exhibit exhibit(sketch);
-    const vt_material changed = dress(exhibit, flat(GREEN), VT_ALL_MATERIALS);
+    const vt_material changed = dress(exhibit, flat(GREEN), VT_MATERIAL_ALL);
     const Picture plain = exhibit.draw();
     vt_material_desc desc =
         flat(RED, shader(COLOR + "layout(binding = 2) uniform sampler2D map;", "color = texture(map, vec2(0));"));

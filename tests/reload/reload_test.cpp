@@ -51,15 +51,16 @@ struct Reload : testing::Test {
 
     vt_result finish(vt_context* which) {
         changed = 0;
-        for (vt_shaders_status status = {sizeof status};; std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
-            const vt_result result = vt_shaders_poll(which, &status, &error);
+        for (vt_builtin_shaders_status status = {sizeof status};;
+             std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
+            const vt_result result = vt_builtin_shaders_poll(which, &status, &error);
             changed += status.changed;
             if (result != VT_OK || !status.is_working) return result;
         }
     }
 
     vt_result reload() {
-        check(vt_shaders_reload(context, folder.c_str(), &error), error);
+        check(vt_builtin_shaders_reload(context, folder.c_str(), &error), error);
         return finish(context);
     }
 
@@ -143,23 +144,23 @@ TEST_F(Reload, RefusesSharedHeadersAndWhatIsMissing) {
     EXPECT_EQ(reload(), VT_ERROR_UNSUPPORTED);
     EXPECT_NE(std::string(error.message).find("needs a rebuild"), std::string::npos) << error.message;
     EXPECT_EQ(changed, 0u);
-    EXPECT_EQ(vt_shaders_reload(context, dir.path("absent").c_str(), &error), VT_ERROR_IO);
-    EXPECT_EQ(vt_shaders_reload(context, nullptr, &error), VT_ERROR_ARGUMENT);
-    EXPECT_EQ(vt_shaders_poll(context, nullptr, &error), VT_ERROR_ARGUMENT);
+    EXPECT_EQ(vt_builtin_shaders_reload(context, dir.path("absent").c_str(), &error), VT_ERROR_IO);
+    EXPECT_EQ(vt_builtin_shaders_reload(context, nullptr, &error), VT_ERROR_ARGUMENT);
+    EXPECT_EQ(vt_builtin_shaders_poll(context, nullptr, &error), VT_ERROR_ARGUMENT);
 }
 
 TEST_F(Reload, DrawsMeanwhileAndEndsWithTheLastSave) {
     Exhibit exhibit(grey_card());
     dir.write("hold", "");
     scale_colors("0.5");
-    check(vt_shaders_reload(context, folder.c_str(), &error), error);
+    check(vt_builtin_shaders_reload(context, folder.c_str(), &error), error);
     wait_for_compiler();
-    vt_shaders_status status = {sizeof status};
-    check(vt_shaders_poll(context, &status, &error), error);
+    vt_builtin_shaders_status status = {sizeof status};
+    check(vt_builtin_shaders_poll(context, &status, &error), error);
     EXPECT_TRUE(status.is_working);
     EXPECT_TRUE(shows(exhibit.draw(small_shot()), {}, grey(0.8)));
     scale_colors("0.25");
-    check(vt_shaders_reload(context, folder.c_str(), &error), error);
+    check(vt_builtin_shaders_reload(context, folder.c_str(), &error), error);
     std::filesystem::remove(dir.path("hold"));
     EXPECT_EQ(finish(context), VT_OK) << error.message;
     EXPECT_TRUE(shows(exhibit.draw(small_shot()), {}, grey(0.2)));
@@ -192,7 +193,7 @@ TEST_F(Reload, KeepsOutOfTheCacheAndStopsWithTheContext) {
     check(vt_context_create(&desc, &own, &error), error);
     check(vt_target_create(own, &size, &target, &error), error);
     scale_colors("0.5");
-    check(vt_shaders_reload(own, folder.c_str(), &error), error);
+    check(vt_builtin_shaders_reload(own, folder.c_str(), &error), error);
     check(vt_render_prepare(own, {}, target, nullptr, &is_ready, &error), error);
     EXPECT_EQ(finish(own), VT_OK) << error.message;
     check(vt_render(own, {}, target, nullptr, &error), error);
@@ -200,7 +201,7 @@ TEST_F(Reload, KeepsOutOfTheCacheAndStopsWithTheContext) {
     take_compiled();
     dir.write("hold", "");
     scale_colors("0.25");
-    check(vt_shaders_reload(own, folder.c_str(), &error), error);
+    check(vt_builtin_shaders_reload(own, folder.c_str(), &error), error);
     wait_for_compiler();
     EXPECT_EQ(vt_context_destroy(own), VT_OK);
     std::filesystem::create_directories(cache);

@@ -31,8 +31,6 @@ TEST(Camera, ProjectsForVulkanWithReversedDepth) {
         const ViewMatrices m = view_matrices(view, 2, {1e7, 0, 0}, {{-1, -1, -1}, {1, 1, 1}});
         const f32 depth = orthographic ? 40.0f / 48 : 2 * (50.0f / 10 - 1) / 48;
         expect_near(project_point(m.view_projection, {10, 10, 0}), {0.5f, -1, depth});
-        expect_near(project_point(m.projection * m.view, {10, 10, 0}), {0.5f, -1, depth});
-        expect_near(project_point(m.inverse_view_projection, {0.5f, -1, depth}), {10, 10, 0});
         EXPECT_NEAR(project_point(m.view_projection, {0, 0, 8}).z, 1, 1e-6);
         EXPECT_NEAR(project_point(m.view_projection, {0, 0, -40}).z, 0, 1e-6);
     }
@@ -53,7 +51,9 @@ TEST(Camera, OfAFileIgnoresScaleAndKeepsItsPlanes) {
     posed.world = daffine_from_trs({4, 0, 0}, {0, 0.70710678f, 0, 0.70710678f}, {3, 5, 7});
     const Aabb bounds = {{-1, -1, -1}, {1, 1, 1}};
     ViewMatrices m = view_matrices(view_from_camera(posed), 1, {}, bounds);
-    expect_near(transform_point(m.view, {0, 1, -1}), {1, 1, -4});
+    const Vec3 seen = project_point(m.view_projection, {0, 1, -1}); // one to the right and one up, four away
+    EXPECT_NEAR(seen.x, 0.25f / tanf(0.3f), 1e-5);
+    EXPECT_NEAR(seen.y, -0.25f / tanf(0.3f), 1e-5);
     EXPECT_EQ(m.znear, 0.25f);
     EXPECT_NEAR(m.zfar, 5, 0.1);
 
@@ -115,8 +115,7 @@ TEST(Framing, CopesWithPointsNeedlesSheetsAndNothing) {
             const View view = view_frame(Alone(pose), framing, nullptr);
             expect_in_view(on_screen(pose, view, 1));
             const ViewMatrices m = view_matrices(view, 1, pose.origin, pose.bounds);
-            for (const Vec4& column : (m.view_projection * m.inverse_view_projection).columns)
-                EXPECT_TRUE(is_finite(column));
+            for (const Vec4& column : m.view_projection.columns) EXPECT_TRUE(is_finite(column));
         }
     }
 }
@@ -203,8 +202,12 @@ TEST(Cascades, CoverEveryVisiblePointItsBlendBandAndEveryCaster) {
         }
         for (u32 sample = 0; sample < 400; sample++) {
             const f32 x = clamp(dice.between(-2, 2), -1, 1), y = clamp(dice.between(-2, 2), -1, 1);
-            const Vec3 from = project_point(m.inverse_view_projection, {x, y, 1});
-            const Line ray = {from, project_point(m.inverse_view_projection, {x, y, 0}) - from};
+            const Vec2 half = view_half_size(request.view, 16.0f / 9);
+            const Vec3 across = to_vec3(request.view.right) * (x * half.x) + to_vec3(request.view.up) * (y * half.y);
+            auto at = [&](f32 distance) {
+                return m.eye + m.forward * distance + across * (request.view.lens.orthographic ? 1 : distance);
+            };
+            const Line ray = {at(m.znear), at(m.zfar) - at(m.znear)};
             f32 enter = 0, leave = 0;
             if (!ray_intersect_aabb(ray, bounds, &enter, &leave)) continue;
             const Vec3 point = line_at(ray, lerp(enter, leave, powf(dice.between(0, 1), 4)));

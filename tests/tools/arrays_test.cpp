@@ -1,6 +1,6 @@
 // What we write is read back by NumPy, OpenEXR and ImageMagick.
-#include "app/harness.h"
 #include "formats/array_write.h"
+#include "support/harness.h"
 
 #include <cmath>
 #include <filesystem>

@@ -1,5 +1,5 @@
-#include "app/harness.h"
 #include "gpu/diagnosis.h"
+#include "support/harness.h"
 
 #include <vitrine/vitrine.h>
 

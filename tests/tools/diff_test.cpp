@@ -1,5 +1,5 @@
-#include "app/harness.h"
 #include "formats/image_write.h"
+#include "support/harness.h"
 
 #include <filesystem>
 

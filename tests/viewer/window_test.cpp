@@ -1,5 +1,5 @@
 // Drives the real window on a display of its own, and watches that display's pixels.
-#include "app/harness.h"
+#include "support/harness.h"
 #include "support/sketch.h"
 
 #include <chrono>
@@ -15,17 +15,6 @@ namespace {
 constexpr u32 BACKGROUND = 0x2040c0ff, EMPTY = 0x15171bff, PANEL = 0x1c1e23ff;
 constexpr u32 RED = 0xff0000ff, GREEN = 0x00ff00ff, CHOSEN_ROW = 0x2a4470ff, ERROR_BORDER = 0xf2706bff;
 constexpr u32 WIDTH = 96, HEIGHT = 64;
-
-// The limit only keeps a fault from hanging the suite.
-template <typename Condition>
-bool eventually(Condition condition) {
-    const auto limit = std::chrono::steady_clock::now() + std::chrono::seconds(90);
-    while (!condition()) {
-        if (std::chrono::steady_clock::now() > limit) return false;
-        std::this_thread::sleep_for(std::chrono::milliseconds(20));
-    }
-    return true;
-}
 
 struct Figure {
     u32 area = 0;

@@ -97,7 +97,7 @@ TEST(Instances, LookAsOneFileDoesInHighQuality) {
     shot.desc.quality = VT_QUALITY_HIGH;
     EXPECT_TRUE(alike(stage.draw(shot), drawn_as_one_file(pieces, shot), 6, 0.02));
     pieces[4].place = at({0, 0, 0.5});
-    call(vt_instance_move, instances[4], &pieces[4].place);
+    call(vt_instance_set_transform, instances[4], &pieces[4].place);
     vt_instance_release(shared_context(), instances[1]);
     pieces.erase(pieces.begin() + 1);
     EXPECT_TRUE(alike(stage.draw(shot), drawn_as_one_file(pieces, shot), 6, 0.02));
@@ -117,9 +117,9 @@ TEST(Instances, ComeMoveHideAndGoBetweenFrames) {
     auto matches = [&] { return alike(stage.draw(shot), drawn_as_one_file(pieces, shot), 3, 0.01); };
 
     pieces[1].place = at({-0.1, -0.3, 0.5}, 30, {1, -1, 1});
-    call(vt_instance_move, instances[1], &pieces[1].place);
+    call(vt_instance_set_transform, instances[1], &pieces[1].place);
     EXPECT_TRUE(matches());
-    call(vt_instance_show, instances[0], false);
+    call(vt_instance_set_shown, instances[0], false);
     forget(0);
     EXPECT_TRUE(matches());
     for (const usize index : {2, 0}) { // the last that use their model
@@ -134,7 +134,7 @@ TEST(Instances, ComeMoveHideAndGoBetweenFrames) {
     const DVec3 far = {0, 2e7, 1e7};
     for (usize i = 0; i < pieces.size(); i++) {
         store_unaligned(pieces[i].place.translation, vector_at(pieces[i].place.translation) + far);
-        call(vt_instance_move, instances[i], &pieces[i].place);
+        call(vt_instance_set_transform, instances[i], &pieces[i].place);
     }
     shot = sunny(far);
     EXPECT_TRUE(matches()); // though the hidden one has stayed behind

@@ -66,9 +66,11 @@ struct Stage : Exhibit {
         call(vt_instance_play, instance.id ? instance : first, &desc);
     }
     void advance(f64 seconds) { call(vt_scene_advance, scene, seconds); }
-    void move(u32 index, u32 parts, const vt_transform& local) { call(vt_node_move, first, index, parts, &local); }
-    vt_node_state node(u32 index) { return ask<vt_node_state>(vt_node_describe, first, index); }
-    vt_clip_state clip(u32 index) { return ask<vt_clip_state>(vt_clip_describe, first, index); }
+    void move(u32 index, u32 parts, const vt_transform& local) {
+        call(vt_node_set_transform, first, index, parts, &local);
+    }
+    vt_node_info node(u32 index) { return ask<vt_node_info>(vt_node_describe, first, index); }
+    vt_clip_info clip(u32 index) { return ask<vt_clip_info>(vt_clip_describe, first, index); }
     vt_bounds bounds(u32 index) { return ask<vt_bounds>(vt_node_bounds, first, index); }
     vt_hit cast(const vt_ray& ray) { return ask<vt_hit>(vt_scene_raycast, scene, &ray); }
     // Down -Z from z = 10.

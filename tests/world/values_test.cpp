@@ -23,22 +23,22 @@ TEST(Inspect, GivesTheTreeAndFindsNames) {
     u32 count;
     call(vt_model_roots, stage.model, 0u, &roots, &count);
     EXPECT_EQ(std::vector<u32>(roots, roots + count), (std::vector<u32>{0, 2, root}));
-    const auto top = ask<vt_node_info>(vt_model_node, stage.model, 0u),
-               leaf = ask<vt_node_info>(vt_model_node, stage.model, 1u);
+    const auto top = ask<vt_model_node_info>(vt_model_node, stage.model, 0u),
+               leaf = ask<vt_model_node_info>(vt_model_node, stage.model, 1u);
     EXPECT_EQ(std::vector<u32>(top.children, top.children + top.child_count), (std::vector<u32>{1, 3}));
     EXPECT_TRUE(near(top.translation, {5, 6, 7}));
     EXPECT_TRUE(near(top.scale, {2, 2, 2}));
     EXPECT_NEAR(top.rotation[2] * top.rotation[3], 0.5, 1e-6);
     EXPECT_EQ(std::tuple(top.parent, top.mesh, leaf.parent, leaf.mesh, leaf.child_count),
               std::tuple(NONE, NONE, 0u, 0u, 0u));
-    EXPECT_EQ(ask<vt_node_info>(vt_model_node, stage.model, 2u).light, 0u);
+    EXPECT_EQ(ask<vt_model_node_info>(vt_model_node, stage.model, 2u).light, 0u);
     const auto skin = ask<vt_skin_info>(vt_model_skin, stage.model, 0u);
     EXPECT_EQ(std::vector<u32>(skin.joints, skin.joints + skin.joint_count), (std::vector<u32>{5, 4}));
 
     EXPECT_EQ(vt_model_find(shared_context(), stage.model, VT_LIST_NODES, "leaf"), 1u);
     EXPECT_EQ(vt_model_find(shared_context(), stage.model, VT_LIST_NODES, "lea"), VT_NO_INDEX);
     EXPECT_EQ(vt_model_find(shared_context(), stage.model, VT_LIST_SKINS, "bones"), 0u);
-    vt_node_info info = {sizeof info};
+    vt_model_node_info info = {sizeof info};
     EXPECT_TRUE(refuses("no node 8: the model has 8", vt_model_node, stage.model, 8u, &info));
     EXPECT_TRUE(refuses("stale", vt_model_node, vt_model{1}, 0u, &info));
 }
@@ -82,7 +82,7 @@ TEST(Inspect, DescribesMeshesAndMaterialsColdAndFromTheCache) {
         EXPECT_EQ(lines.attributes, u32(VT_ATTRIBUTE_NORMAL | VT_ATTRIBUTE_UV));
         EXPECT_EQ(get(vt_primitive_info{}, vt_model_primitive, 1, 0, VT_PICK(0)).material, 0u);
 
-        const auto material = get(vt_material_info{}, vt_model_material, 1);
+        const auto material = get(vt_model_material_info{}, vt_model_material, 1);
         EXPECT_EQ(std::tuple(material.alpha_mode, material.double_sided, material.texture_count),
                   std::tuple(VT_ALPHA_MASK, true, 2u));
         std::string listed;
@@ -91,14 +91,15 @@ TEST(Inspect, DescribesMeshesAndMaterialsColdAndFromTheCache) {
             listed += text("%s %u %g;", factor.name, factor.count, factor.values[0]);
         }
         for (u32 i = 0; i < material.texture_count; i++) {
-            const auto t = get(vt_material_texture_info{}, vt_model_material_texture, 1, i);
-            listed += text("%s %s %u %ux%u %d #%u;", t.slot, t.name, t.image, t.width, t.height, t.srgb, t.texture);
+            const auto t = get(vt_model_texture_info{}, vt_model_material_texture, 1, i);
+            listed += text("%s %s %u %ux%u %d #%u;", t.slot, t.name, t.image, t.width, t.height,
+                           t.color_space == VT_COLOR_SPACE_SRGB, t.texture);
         }
         EXPECT_EQ(
             listed,
             "baseColorFactor 4 1;metallicFactor 1 1;roughnessFactor 1 0.5;ior 1 2;"
             "occlusionTexture.strength 1 0.25;baseColorTexture bark 0 4x2 1 #1;occlusionTexture bark 0 4x2 0 #0;");
-        EXPECT_EQ(get(vt_material_info{}, vt_model_material, VT_NO_INDEX).factor_count, 3u);
+        EXPECT_EQ(get(vt_model_material_info{}, vt_model_material, VT_NO_INDEX).factor_count, 3u);
     }
 }
 
@@ -194,21 +195,21 @@ TEST(Nodes, HidingAndIsolatingShowInBoundsAndRays) {
     const vt_framing framing = {.struct_size = sizeof framing, .whole_animation = true};
     EXPECT_TRUE(near(ask<vt_camera>(vt_node_frame, stage.first, 2u, &framing).target, {12, 6, 0}, 1e-3));
 
-    call(vt_node_show, stage.first, 1u, false);
+    call(vt_node_set_shown, stage.first, 1u, false);
     EXPECT_TRUE(stage.node(2).shown && !stage.node(2).visible && !stage.node(1).shown);
     EXPECT_TRUE(stage.bounds(0).empty);
     EXPECT_TRUE(near(stage.bounds(2).max, {12, 6, 0}));
     EXPECT_EQ(stage.cast(12, 6).instance.id, 0u);
-    call(vt_node_show, stage.first, 1u, true);
+    call(vt_node_set_shown, stage.first, 1u, true);
     call(vt_instance_isolate, stage.first, 2u);
     EXPECT_EQ(std::tuple(stage.cast(12, 6).node, stage.cast(12, 0).node, stage.cast(0, 0).node),
               std::tuple(2u, NONE, NONE));
     EXPECT_TRUE(stage.node(1).shown && !stage.node(1).visible);
     call(vt_instance_isolate, stage.first, VT_NO_INDEX);
     EXPECT_EQ(stage.cast(12, 0).node, 1u);
-    call(vt_instance_show, stage.first, false);
+    call(vt_instance_set_shown, stage.first, false);
     EXPECT_EQ(ask<vt_scene_info>(vt_scene_describe, stage.scene).triangles, 0u);
-    call(vt_instance_show, stage.first, true);
+    call(vt_instance_set_shown, stage.first, true);
     EXPECT_EQ(ask<vt_scene_info>(vt_scene_describe, stage.scene).triangles, 6u);
 }
 
@@ -218,8 +219,8 @@ TEST(Nodes, JointsComeParentsFirstAndInTheWorld) {
     Stage stage(sketch);
     stage.move(0, VT_NODE_TRANSLATION, at({0, 2, 0}));
     const vt_transform place = at({1e7, 0, 0}, 90);
-    call(vt_instance_move, stage.first, &place);
-    vt_joint joints[2];
+    call(vt_instance_set_transform, stage.first, &place);
+    vt_joint joints[2] = {{sizeof(vt_joint)}};
     u32 count;
     call(vt_instance_joints, stage.first, nullptr, 0u, &count);
     ASSERT_EQ(count, 2u);
@@ -360,7 +361,7 @@ TEST(Player, GivesTheSameBitsOnAnyNumberOfThreads) {
         check(vt_scene_describe(context, scene, &info, &error), error);
         std::vector<f64> all(info.max, info.max + 3);
         for (const vt_instance instance : instances) {
-            vt_node_state state = {sizeof state};
+            vt_node_info state = {sizeof state};
             check(vt_node_describe(context, instance, 0, &state, &error), error);
             all.insert(all.end(), state.world, state.world + 16);
         }
@@ -419,11 +420,11 @@ TEST(World, RefusesStaleHandlesAndBadValues) {
     vt_instance_release(shared_context(), gone);
     const vt_transform broken = at({NAN, 0, 0});
     const f32 weights[] = {0, INFINITY, 0};
-    EXPECT_TRUE(refuses("instance handle is stale", vt_instance_show, gone, true));
-    EXPECT_TRUE(refuses("not finite", vt_instance_move, first, &broken));
-    EXPECT_TRUE(refuses("not finite", vt_node_move, first, 0u, u32(VT_NODE_TRANSFORM), &broken));
-    EXPECT_TRUE(refuses("no node 4", vt_node_show, first, 4u, true));
-    EXPECT_TRUE(refuses("no node", vt_node_show, first, VT_NO_INDEX, true));
+    EXPECT_TRUE(refuses("instance handle is stale", vt_instance_set_shown, gone, true));
+    EXPECT_TRUE(refuses("not finite", vt_instance_set_transform, first, &broken));
+    EXPECT_TRUE(refuses("not finite", vt_node_set_transform, first, 0u, u32(VT_NODE_TRANSFORM), &broken));
+    EXPECT_TRUE(refuses("no node 4", vt_node_set_shown, first, 4u, true));
+    EXPECT_TRUE(refuses("no node", vt_node_set_shown, first, VT_NO_INDEX, true));
     EXPECT_TRUE(refuses("node 3 has 2", vt_node_set_weights, first, 3u, 0u, 3u, weights));
     EXPECT_TRUE(refuses("not finite", vt_node_set_weights, first, 3u, 0u, 2u, weights));
     EXPECT_EQ(stage.node(3).overridden, 0u);
@@ -444,7 +445,7 @@ TEST(World, RefusesStaleHandlesAndBadValues) {
     call(vt_scene_create_empty, &stage.scene);
     call(vt_light_create, stage.scene, nullptr, &successor);
     EXPECT_TRUE(refuses("light handle is stale", vt_light_set, light, nullptr));
-    EXPECT_TRUE(refuses("stale", vt_instance_show, first, true));
+    EXPECT_TRUE(refuses("stale", vt_instance_set_shown, first, true));
 }
 
 } // namespace

@@ -5,7 +5,9 @@
 
 #include <gtest/gtest.h>
 
+#include <chrono>
 #include <string>
+#include <thread>
 #include <vector>
 
 namespace vt {
@@ -30,6 +32,17 @@ struct Process {
 
 inline Result run(const Words& command, const std::string& folder = ".", const Words& environment = {}) {
     return Process(command, folder, environment).wait();
+}
+
+// The limit only keeps a fault from hanging the suite.
+template <typename Condition>
+bool eventually(Condition condition) {
+    const auto limit = std::chrono::steady_clock::now() + std::chrono::seconds(90);
+    while (!condition()) {
+        if (std::chrono::steady_clock::now() > limit) return false;
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
+    return true;
 }
 
 std::string vitrine_path();

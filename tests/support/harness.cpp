@@ -1,4 +1,4 @@
-#include "app/harness.h"
+#include "support/harness.h"
 
 #include "formats/image.h"
 #include "support/gltf_builder.h"
