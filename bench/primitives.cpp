@@ -1,4 +1,4 @@
-// The pool, the map and the math, each beside a well-known library, on the operations that Vitrine uses.
+// The pool, the map and the math, each beside a well-known library.
 //
 //     build/bench/primitives [pool] [map] [math]
 //

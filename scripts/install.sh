@@ -47,7 +47,7 @@ place 644 "$built/vitrine.1" "$DATADIR/man/man1/vitrine.1"
 place 644 "$built/vitrine.bash" "$DATADIR/bash-completion/completions/vitrine"
 place 644 "$built/_vitrine" "$DATADIR/zsh/site-functions/_vitrine"
 place 644 "$built/vitrine.fish" "$DATADIR/fish/vendor_completions.d/vitrine.fish"
-for file in README.md LICENSE docs/*.*; do place 644 "$file" "$docs/$file"; done
+for file in README.md LICENSE docs/*.* examples/*.* examples/cluster/*; do place 644 "$file" "$docs/$file"; done
 
 fill "$DATADIR/applications/vitrine.desktop"
 fill "$DATADIR/thumbnailers/vitrine.thumbnailer"
@@ -55,7 +55,7 @@ place 644 packaging/vitrine.svg "$DATADIR/icons/hicolor/scalable/apps/vitrine.sv
 place 644 packaging/vitrine.xml "$DATADIR/mime/packages/vitrine.xml"
 
 if [[ $action == uninstall ]]; then
-    for folder in "$INCLUDEDIR/vitrine" "$LIBDIR/cmake/vitrine" "$docs/docs" "$docs"; do
+    for folder in "$INCLUDEDIR/vitrine" "$LIBDIR/cmake/vitrine" "$docs"/{docs,examples/cluster,examples} "$docs"; do
         [[ ! -d $DESTDIR$folder ]] || rmdir --ignore-fail-on-non-empty "$DESTDIR$folder"
     done
 fi

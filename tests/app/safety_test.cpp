@@ -179,6 +179,13 @@ TEST_F(Safety, BombsAreRefusedInLittleMemory) {
                       20000) +
              "}]",
          "/animations/0/channels" + too_large);
+    bomb({zeros("VEC3", 10000000)}, nodes("", 1, morphed(2000)), "/nodes/0: the model draws more than 17179869184");
+    bomb({zeros("SCALAR", 1)},
+         R"("cameras": [{"type": "perspective", "perspective": {"yfov": 1, "znear": 1}}], "nodes": )" +
+             repeated(R"({"camera": 0})", 20000) + R"(, "animations": [{"samplers": [{"input": 0, "output": 0}], "channels": )" +
+             repeated(R"({"sampler": 0, "target": {"path": "pointer", "extensions": {"KHR_animation_pointer":
+                {"pointer": "/cameras/0/perspective/yfov"}}}})", 20000) + "}]",
+         "/animations/0/channels" + too_large);
     std::string sets; // one accessor, cooked anew as each
     for (int set = 0; set < 100; set++) sets += ", \"TEXCOORD_" + std::to_string(set) + "\": 1";
     bomb({zeros("VEC3", 30000000), zeros("VEC2", 30000000)}, scene_of(R"({"attributes": {"POSITION": 0)" + sets + "}}"),
@@ -240,6 +247,63 @@ TEST_F(Safety, AFileThatIsNamedManyTimesIsHeldOnce) {
         dir.path("a.gltf"), R"("buffers": [{"uri": "a.bin", "byteLength": 4}, {"uri": "./a.bin", "byteLength": 4}])");
     ASSERT_TRUE(gltf_open(path.c_str(), {.mapping = Mapping::Copy}, &gltf, nullptr));
     EXPECT_EQ(gltf.buffers[0].bytes.data, gltf.buffers[1].bytes.data);
+}
+
+TEST_F(Safety, CopiesOfFilesCountAgainstTheDecodedSize) {
+    dir.write("a.bin", std::string(2 * MIB, 0));
+    const std::string path = builder.write(dir.path("a.gltf"), R"("buffers": [{"uri": "a.bin", "byteLength": 4}])");
+    EXPECT_TRUE(Loaded(path, {.limits = {.decoded_bytes = MIB}}).ok);
+    EXPECT_CONTAINS(Loaded(path, {.mapping = Mapping::Copy, .limits = {.decoded_bytes = MIB}}).error.message,
+                    "a copy of the model's files would pass the limit");
+}
+
+TEST_F(Safety, ARootTellsNothingOfWhatLiesOutsideIt) {
+    dir.write("secret/there.png", "text");
+    dir.write("root/in.png", "text");
+    const std::string path = builder.write(dir.path("root/a.gltf"), R"("images": [{"uri": "../secret/there.png"},
+        {"uri": "../secret/absent.png"}, {"uri": "../absent/absent.png"}, {"uri": "in.png"}, {"uri": "."}])");
+    const std::string root = dir.path("root");
+    Gltf gltf = {};
+    Array<Str> named = {};
+    defer {
+        gltf_close(&gltf);
+        array_free(&named);
+    };
+    ASSERT_TRUE(gltf_open(path.c_str(), {root.c_str()}, &gltf, nullptr));
+    for (u32 image = 0; image < 3; image++) {
+        Bytes bytes;
+        Error error;
+        ASSERT_FALSE(gltf_image_bytes(&gltf, image, &bytes, &error));
+        EXPECT_CONTAINS(error.message, "lies outside the root folder");
+    }
+    ASSERT_TRUE(gltf_named_files(&gltf, &named, nullptr));
+    ASSERT_EQ(named.count, 1u);
+    EXPECT_TRUE(path_basename(named[0]) == "in.png");
+}
+
+TEST_F(Safety, ASceneOfTooManyShadersIsRefusedBeforeAnyIsCompiled) {
+    add_square();
+    builder.add_image(png_of(1, 1, U8s(4, 200)));
+    const auto textures = [](u32 bits, const Words& names) {
+        std::string text;
+        for (usize i = 0; i < names.size(); i++)
+            if (bits >> i & 1) text += '"' + names[i] + R"(Texture": {"index": 0}, )";
+        return text;
+    };
+    std::string materials, primitives;
+    for (u32 i = 0; i < 4096; i++) {
+        materials += (i ? ", {" : "{") + textures(i, {"normal", "occlusion", "emissive"}) +
+            R"("emissiveFactor": [1, 1, 1], "pbrMetallicRoughness": {)" + textures(i >> 3, {"baseColor", "metallicRoughness"}) +
+            R"("metallicFactor": 0.5}, "extensions": {"KHR_materials_clearcoat": {)" +
+            textures(i >> 5, {"clearcoat", "clearcoatRoughness", "clearcoatNormal"}) +
+            R"("clearcoatFactor": 1}, "KHR_materials_sheen": {)" + textures(i >> 8, {"sheenColor", "sheenRoughness"}) +
+            R"("sheenColorFactor": [1, 1, 1]}, "KHR_materials_specular": {)" + textures(i >> 10, {"specular", "specularColor"}) +
+            R"("specularFactor": 0.5}}})";
+        primitives += (i ? ", "s : ""s) + R"({"attributes": {"POSITION": 0, "NORMAL": 1, "TEXCOORD_0": 2}, "indices": 3, "material": )" +
+            std::to_string(i) + "}";
+    }
+    builder.write(dir.path("a.glb"), scene_of(primitives) + R"(, "textures": [{"source": 0}], "materials": [)" + materials + "]");
+    EXPECT_TRUE(ends_with_status(vitrine(render + "a.glb -o a.png"), 1, "more than 2048 combinations"));
 }
 
 TEST_F(Safety, ATextureTooLargeForTheDeviceIsScaledDown) {

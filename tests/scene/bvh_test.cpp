@@ -87,6 +87,7 @@ void build_jumble(SceneBuilder* b, f32 scale) {
         if (i == 4) b->nodes.back().skin = b->skin({{1, TRANSFORM_IDENTITY}, {3, TRANSFORM_IDENTITY}});
     }
     b->nodes[4].mesh = shard; // the flattened one: a soup would have many hits at one distance
+    b->node(root, b->mesh(triangle_soup(&dice, 100, 2), {297, 298, 299, 5, 4, 3})); // most of its vertices are unused
 }
 
 TEST(Bvh, FindsWhatTestingEveryTriangleFinds) {
