@@ -253,7 +253,7 @@ TEST_F(Safety, CopiesOfFilesCountAgainstTheDecodedSize) {
     dir.write("a.bin", std::string(2 * MIB, 0));
     const std::string path = builder.write(dir.path("a.gltf"), R"("buffers": [{"uri": "a.bin", "byteLength": 4}])");
     EXPECT_TRUE(Loaded(path, {.limits = {.decoded_bytes = MIB}}).ok);
-    EXPECT_CONTAINS(Loaded(path, {.mapping = Mapping::Copy, .limits = {.decoded_bytes = MIB}}).error.message,
+    EXPECT_CONTAINS(Loaded(path, {.limits = {.decoded_bytes = MIB}, .mapping = Mapping::Copy}).error.message,
                     "a copy of the model's files would pass the limit");
 }
 
