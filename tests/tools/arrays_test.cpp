@@ -152,7 +152,8 @@ TEST_F(Arrays, ConstantsOfAnyBitsShrinkAndLongNamesAreRead) {
     const std::string name(40, 'n');
     EXPECT_LT(save_exr({{name.c_str(), ExrType::Uint, nullptr, ids.data(), 1}}, 256, 64), 4 * ids.size() / 30);
     EXPECT_TRUE(exr_values(256, 64, 4) == raw(ids));
-    EXPECT_TRUE(contains(output_of({"exrinfo", "-v", "a.exr"}), name));
+    // The exit status of OpenEXR 3.1.5's exrinfo is random, whatever the file.
+    EXPECT_TRUE(contains(run({"exrinfo", "-v", "a.exr"}, dir.root).out, name));
 }
 
 TEST_F(Arrays, WrongArgumentsAreNamedAndWriteNothing) {
