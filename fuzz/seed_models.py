@@ -48,7 +48,9 @@ def animate(model: Document, targets: list[tuple[Json, int, str]]) -> None:
     samplers = []
     for target, width, interpolation in targets:
         rows = [[0.5 + 0.1 * key] * width for key in range(6 if interpolation == "CUBICSPLINE" else 2)]
-        output = model.accessor([[value] for row in rows for value in row] if target["path"] == "weights" else rows)
+        if target["path"] == "weights":
+            rows = [[value] for row in rows for value in row]
+        output = model.accessor(rows)
         samplers.append({"input": times, "output": output, "interpolation": interpolation})
     model.add("animations", name="a", samplers=samplers,
               channels=[{"sampler": i, "target": target[0]} for i, target in enumerate(targets)])

@@ -182,9 +182,12 @@ TEST_F(Safety, BombsAreRefusedInLittleMemory) {
     bomb({zeros("VEC3", 10000000)}, nodes("", 1, morphed(2000)), "/nodes/0: the model draws more than 17179869184");
     bomb({zeros("SCALAR", 1)},
          R"("cameras": [{"type": "perspective", "perspective": {"yfov": 1, "znear": 1}}], "nodes": )" +
-             repeated(R"({"camera": 0})", 20000) + R"(, "animations": [{"samplers": [{"input": 0, "output": 0}], "channels": )" +
+             repeated(R"({"camera": 0})", 20000) +
+             R"(, "animations": [{"samplers": [{"input": 0, "output": 0}], "channels": )" +
              repeated(R"({"sampler": 0, "target": {"path": "pointer", "extensions": {"KHR_animation_pointer":
-                {"pointer": "/cameras/0/perspective/yfov"}}}})", 20000) + "}]",
+                {"pointer": "/cameras/0/perspective/yfov"}}}})",
+                      20000) +
+             "}]",
          "/animations/0/channels" + too_large);
     std::string sets; // one accessor, cooked anew as each
     for (int set = 0; set < 100; set++) sets += ", \"TEXCOORD_" + std::to_string(set) + "\": 1";
@@ -293,16 +296,20 @@ TEST_F(Safety, ASceneOfTooManyShadersIsRefusedBeforeAnyIsCompiled) {
     std::string materials, primitives;
     for (u32 i = 0; i < 4096; i++) {
         materials += (i ? ", {" : "{") + textures(i, {"normal", "occlusion", "emissive"}) +
-            R"("emissiveFactor": [1, 1, 1], "pbrMetallicRoughness": {)" + textures(i >> 3, {"baseColor", "metallicRoughness"}) +
-            R"("metallicFactor": 0.5}, "extensions": {"KHR_materials_clearcoat": {)" +
-            textures(i >> 5, {"clearcoat", "clearcoatRoughness", "clearcoatNormal"}) +
-            R"("clearcoatFactor": 1}, "KHR_materials_sheen": {)" + textures(i >> 8, {"sheenColor", "sheenRoughness"}) +
-            R"("sheenColorFactor": [1, 1, 1]}, "KHR_materials_specular": {)" + textures(i >> 10, {"specular", "specularColor"}) +
-            R"("specularFactor": 0.5}}})";
-        primitives += (i ? ", "s : ""s) + R"({"attributes": {"POSITION": 0, "NORMAL": 1, "TEXCOORD_0": 2}, "indices": 3, "material": )" +
-            std::to_string(i) + "}";
+                     R"("emissiveFactor": [1, 1, 1], "pbrMetallicRoughness": {)" +
+                     textures(i >> 3, {"baseColor", "metallicRoughness"}) +
+                     R"("metallicFactor": 0.5}, "extensions": {"KHR_materials_clearcoat": {)" +
+                     textures(i >> 5, {"clearcoat", "clearcoatRoughness", "clearcoatNormal"}) +
+                     R"("clearcoatFactor": 1}, "KHR_materials_sheen": {)" +
+                     textures(i >> 8, {"sheenColor", "sheenRoughness"}) +
+                     R"("sheenColorFactor": [1, 1, 1]}, "KHR_materials_specular": {)" +
+                     textures(i >> 10, {"specular", "specularColor"}) + R"("specularFactor": 0.5}}})";
+        primitives += (i ? ", "s : ""s) +
+                      R"({"attributes": {"POSITION": 0, "NORMAL": 1, "TEXCOORD_0": 2}, "indices": 3, "material": )" +
+                      std::to_string(i) + "}";
     }
-    builder.write(dir.path("a.glb"), scene_of(primitives) + R"(, "textures": [{"source": 0}], "materials": [)" + materials + "]");
+    builder.write(dir.path("a.glb"),
+                  scene_of(primitives) + R"(, "textures": [{"source": 0}], "materials": [)" + materials + "]");
     EXPECT_TRUE(ends_with_status(vitrine(render + "a.glb -o a.png"), 1, "more than 2048 combinations"));
 }
 
