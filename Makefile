@@ -145,4 +145,8 @@ include mk/install.mk
 include mk/examples.mk
 include mk/fuzz.mk
 
+ifneq ($(SANITIZE),)
+$(BUILD)/vitrine $(SUITES:%=$(BUILD)/tests/%) $(EXAMPLES): $(call objects,tools/sanitizers.cpp)
+endif
+
 -include $(wildcard $(BUILD)/obj/*/*/*.d $(BUILD)/obj/tools/*.d)

@@ -5,7 +5,8 @@ CLANG_TIDY ?= clang-tidy
 
 LINT_CHECKS := lint-format lint-layers lint-header lint-python lint-warnings lint-tidy
 SOURCE_OBJECTS := $(call objects,$(LIB_SOURCES) $(APP_SOURCES))
-TIDY_STAMPS := $(patsubst %.cpp,$(BUILD)/tidy/%.ok,$(TEST_SOURCES) $(LIB_SOURCES) $(APP_SOURCES) $(wildcard fuzz/*.cpp))
+TIDY_STAMPS := $(patsubst %.cpp,$(BUILD)/tidy/%.ok,$(TEST_SOURCES) $(LIB_SOURCES) $(APP_SOURCES) \
+                                                  $(wildcard fuzz/*.cpp tools/*.cpp bench/*.cpp))
 
 .PHONY: lint $(LINT_CHECKS)
 
@@ -34,7 +35,7 @@ lint-warnings: $(SOURCE_OBJECTS)
 
 lint-tidy: $(TIDY_STAMPS)
 
-$(BUILD)/tidy/src/%.ok $(BUILD)/tidy/fuzz/%.ok: TIDY_FLAGS = $(filter-out -fno-exceptions,$(SOURCE_FLAGS))
+$(BUILD)/tidy/%.ok: TIDY_FLAGS = $(filter-out -fno-exceptions,$(SOURCE_FLAGS))
 $(BUILD)/tidy/tests/%.ok: TIDY_FLAGS = $(TEST_FLAGS)
 $(BUILD)/tidy/%.ok: %.cpp $(BUILD)/obj/%.o .clang-tidy
 	@mkdir -p $(@D)

@@ -1,5 +1,6 @@
 // From a vt_render_desc to a frame, and the frame's times.
 #include "api/context.h"
+#include "base/defaults.h"
 
 #include "shared/channels.h"
 
@@ -8,7 +9,6 @@
 namespace vt {
 namespace {
 
-constexpr Vec3 DEFAULT_SUN = {-0.45f, 0.8f, 0.55f};
 constexpr f32 MAX_STOPS = 64;
 
 #define VT_CHANNEL_NAME(constant, number, name) name,

@@ -1,12 +1,11 @@
 // Scenes and their cameras.
 #include "api/world.h"
+#include "base/defaults.h"
 
 #include <math.h>
 
 namespace vt {
 namespace {
-
-constexpr f64 DEFAULT_FOV = 40;
 
 bool read_fov(f64 degrees, f32* fov, Error* error) {
     *fov = radians(f32(degrees == 0 ? DEFAULT_FOV : degrees));

@@ -2,10 +2,9 @@
 #pragma once
 
 #include "app/options.h"
+#include "base/defaults.h"
 
 namespace vt {
-
-constexpr f64 DEFAULT_FOV = 40;
 
 struct Orbit {
     DVec3 target;

@@ -1,9 +1,8 @@
 // The panel's light, exposure, background and debugging aids.
 #include "app/viewer.h"
+#include "base/defaults.h"
 
 namespace vt {
-
-constexpr Vec3 DEFAULT_SUN = {-0.45f, 0.8f, 0.55f}; // the library's, for the sliders to start from
 
 static void describe_environment(Viewer* viewer, Rect* column) {
     constexpr const char* SOURCES[] = {"studio", "white", "none"};

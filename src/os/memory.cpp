@@ -20,7 +20,6 @@ static u64 status_bytes(Str field) {
     return 0;
 }
 
-u64 memory_resident() { return status_bytes("VmRSS"); }
 u64 memory_peak_resident() { return status_bytes("VmHWM"); }
 u64 memory_total() { return min<u64>(u64(max(sysconf(_SC_PHYS_PAGES), 0L)) * page_size(), cgroup_limits().memory); }
 

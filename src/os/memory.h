@@ -5,7 +5,6 @@
 
 namespace vt {
 
-u64 memory_resident();
 u64 memory_peak_resident();
 // The machine's memory, or the control group's limit if that is lower.
 u64 memory_total();

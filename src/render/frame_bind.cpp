@@ -7,7 +7,7 @@ namespace {
 
 GpuSpan send(Recording* frame, Bytes bytes) {
     const GpuSpan span = frame_allocate(frame, &frame->slot->uploads, bytes.count);
-    if (span.mapped) memcpy(span.mapped, bytes.data, bytes.count);
+    if (span.mapped && bytes.count) memcpy(span.mapped, bytes.data, bytes.count);
     return span;
 }
 

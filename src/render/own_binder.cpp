@@ -175,7 +175,7 @@ bool binder_input_set(Binder* binder, const ShaderInputs& inputs, const GpuSpan&
 void parameters_write(const OwnShader& shader, Bytes given, u8* block) {
     const usize size = own_shader_parameter_size(shader), kept = min(size, given.count);
     if (kept) memcpy(block, given.data, kept);
-    memset(block + kept, 0, size - kept);
+    if (kept < size) memset(block + kept, 0, size - kept);
 }
 
 } // namespace vt

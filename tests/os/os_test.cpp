@@ -191,12 +191,11 @@ TEST(System, CpuCountFollowsAffinity) {
 }
 
 TEST(System, MemoryInUse) {
-    const u64 before = memory_resident();
-    u8* pages = pages_allocate(32 * MIB);
-    memset(pages, 1, 32 * MIB);
-    EXPECT_GT(memory_resident(), before + 24 * MIB);
-    pages_free(pages, 32 * MIB);
-    EXPECT_GT(memory_peak_resident(), before + 24 * MIB);
+    const u64 size = memory_peak_resident() + 32 * MIB;
+    u8* pages = pages_allocate(size);
+    memset(pages, 1, size);
+    pages_free(pages, size);
+    EXPECT_GT(memory_peak_resident(), size - 8 * MIB);
     EXPECT_GT(memory_total(), 32 * MIB);
 }
 
