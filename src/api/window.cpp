@@ -197,10 +197,15 @@ vt_window_info measure(const vt_window& window) {
     return {0, u32(width), u32(height), clamp(scale, LEAST_SCALE, GREATEST_SCALE)};
 }
 
+bool connect_to_display(const GlfwFunctions& glfw) {
+    const ScopedLock lock(&display_connection_mutex);
+    return glfw.Init();
+}
+
 bool open(vt_window* window, const vt_window_desc& desc, Error* error) {
     const GlfwFunctions& glfw = window->glfw;
     if (!load_glfw(&window->glfw, error)) return false;
-    if (!glfw.Init()) return fail_to_open(glfw, error);
+    if (!connect_to_display(glfw)) return fail_to_open(glfw, error);
     const vt_window_info wanted = window_wanted(desc);
     glfw.WindowHint(GLFW_SCALE_TO_MONITOR, !desc.in_pixels && desc.scale == 0);
     glfw.WindowHint(GLFW_CLIENT_API, GLFW_NO_API);

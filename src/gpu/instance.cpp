@@ -229,6 +229,7 @@ bool instance_create(Instance* instance, InstanceOptions options, Error* error) 
              "the Vulkan loader is missing (%s). Install it (Debian and Ubuntu: libvulkan1).", cause.message);
         return add_causes(*instance, error);
     }
+    const ScopedLock lock(&display_connection_mutex);
     if (!create_handle(instance, options, find, error)) return false;
 
     VkPhysicalDevice handles[MAX_ADAPTERS];

@@ -3,6 +3,7 @@
 
 #include "gpu/vulkan.h"
 #include "os/library.h"
+#include "os/thread.h"
 
 #include <atomic>
 
@@ -52,6 +53,10 @@ struct InstanceOptions {
     bool validate;
     HostDevice host; // zeros for none
 };
+
+// Held by whoever may connect to an X server, as drivers do when an instance is made. libXau builds the name of the
+// authority file in a static buffer, so of two connections at once either can be refused.
+inline Mutex display_connection_mutex;
 
 // Starts from a zeroed struct, and fails unless there is at least one adapter. Destroy it after a failure too.
 [[nodiscard]] bool instance_create(Instance* instance, InstanceOptions options, Error* error);
