@@ -120,12 +120,12 @@ $(BUILD)/tests/%: $$(call objects,$$(wildcard tests/$$*/*.cpp)) $$(if $$(filter 
 	@$(CXX) $(LINK_FLAGS) $(LDFLAGS) $(linked) -lgtest_main -lgtest $(LIBS) -o $@
 
 $(addprefix $(BUILD)/tests/,app batch tools viewer): $(BUILD)/vitrine
-$(BUILD)/tests/batch: $(BUILD)/tests/shim/libvulkan.so.1
+$(addprefix $(BUILD)/tests/,app batch viewer): $(BUILD)/tests/shim/libvulkan.so.1
 $(BUILD)/tests/steady: private LINK_FLAGS += $(addprefix -Wl$(comma)--wrap=,malloc calloc realloc aligned_alloc mmap)
 $(BUILD)/tests/faults: private LINK_FLAGS += $(addprefix -Wl$(comma)--wrap=, \
     $(shell awk -F', *' '/^WRAP/ { print $$2 }' tests/faults/faults.cpp))
 
-$(BUILD)/tests/shim/libvulkan.so.1: tests/batch/shim/loader.cpp $(BUILD)/settings/test
+$(BUILD)/tests/shim/libvulkan.so.1: tests/support/shim/loader.cpp $(BUILD)/settings/test
 	@mkdir -p $(@D)
 	@echo "compile $<"
 	@$(CXX) $(TEST_FLAGS) -shared -fPIC $< -ldl -o $@

@@ -45,8 +45,9 @@ const std::string DRACO_MESH = scene_of(R"({"attributes": {"POSITION": 0}, "exte
     {"KHR_draco_mesh_compression": {"bufferView": 0, "attributes": {"POSITION": 0}}}})");
 
 struct Safety : CookTest {
-    Result shell(const std::string& line) {
-        return run({"sh", "-c", line, vitrine_path()}, dir.root, {"VITRINE_CACHE_DIR=" + dir.path("cache")});
+    Result shell(const std::string& line, Words environment = {}) {
+        environment.push_back("VITRINE_CACHE_DIR=" + dir.path("cache"));
+        return run({"sh", "-c", line, vitrine_path()}, dir.root, environment);
     }
     Result vitrine(const std::string& words) { return shell("\"$0\" " + words); }
     const std::string render = "render --size=32x32 --samples=1 --env=none --show=base-color ";
@@ -388,9 +389,11 @@ TEST_F(Safety, ALostPageIsAnErrorEvenWhenTheFileLooksTheSame) {
 TEST_F(Safety, AFullDiskOrAClosedPipeIsAnErrorAndLeavesNoPart) {
     dir.write("a.glb", square_glb());
     dir.write("out/a.npy", "old");
-    // A limit on the size of files plays the disk. The driver's own files in memory must stay under it.
+    // A limit on the size of files plays the disk.
     const Result full =
-        shell("ulimit -f 18000; \"$0\" " + render + "a.glb --cache off --size 1024x800 --passes normal -o out/a.npy");
+        shell("ulimit -S -f 8; LD_PRELOAD=libvulkan.so.1 ASAN_OPTIONS=verify_asan_link_order=0 \"$0\" " + render +
+                  "a.glb --cache off --passes normal -o out/a.npy",
+              shim());
     EXPECT_TRUE(ends_with_status(full, 1, "out/a.npy: cannot write"));
     EXPECT_EQ(dir.read("out/a.npy"), "old");
     EXPECT_EQ(std::distance(fs::directory_iterator(dir.path("out")), {}), 1);

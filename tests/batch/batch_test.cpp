@@ -2,7 +2,6 @@
 #include "support/harness.h"
 #include "support/sketch.h"
 
-#include <dlfcn.h>
 #include <filesystem>
 #include <map>
 #include <signal.h>
@@ -72,13 +71,6 @@ struct Bulk : testing::Test {
             sketch.add(sphere({0, 1.5, 0}, 0.3, 6), matte({1, 0, 0}));
             sketch.write(dir.path(text("in/%u.glb", i)));
         }
-    }
-
-    static Words shim(const std::string& fault = "", u32 submission = 0) {
-        Dl_info loader = {};
-        dladdr(dlsym(dlopen("libvulkan.so.1", RTLD_NOW), "vkGetInstanceProcAddr"), &loader);
-        return {"LD_LIBRARY_PATH=" + std::filesystem::path(vitrine_path()).parent_path().string() + "/tests/shim",
-                std::string("SHIM_LOADER=") + loader.dli_fname, "SHIM_FAULT=" + fault, text("SHIM_AT=%u", submission)};
     }
 
     std::string statuses(const std::string& report) {

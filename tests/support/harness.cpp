@@ -3,6 +3,7 @@
 #include "formats/image.h"
 #include "support/gltf_builder.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
@@ -54,6 +55,15 @@ static std::string real_path(const std::string& path) {
 std::string vitrine_path() {
     const std::string self = real_path("/proc/self/exe");
     return real_path(self.substr(0, self.rfind('/')) + "/../vitrine");
+}
+
+Words shim(const std::string& fault, u32 submission) {
+    Dl_info loader = {};
+    dladdr(dlsym(dlopen("libvulkan.so.1", RTLD_NOW), "vkGetInstanceProcAddr"), &loader);
+    const std::string program = vitrine_path();
+    return {"LD_LIBRARY_PATH=" + program.substr(0, program.rfind('/')) + "/tests/shim",
+            std::string("SHIM_LOADER=") + loader.dli_fname, "SHIM_FAULT=" + fault,
+            "SHIM_AT=" + std::to_string(submission)};
 }
 
 std::string project_path(const std::string& name) { return real_path(name); }

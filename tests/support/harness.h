@@ -46,6 +46,8 @@ bool eventually(Condition condition) {
 }
 
 std::string vitrine_path();
+// The environment that puts shim/loader.cpp between the program and Vulkan.
+Words shim(const std::string& fault = "", u32 submission = 0);
 std::string project_path(const std::string& name);
 
 // Python reads the text as one JSON object a line, strictly, into `lines`; `j` is the first. Gives what it prints.

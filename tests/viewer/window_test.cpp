@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <fstream>
 #include <memory>
-#include <sys/resource.h>
 #include <thread>
 
 namespace vt {
@@ -444,24 +443,18 @@ TEST_F(Viewing, TwoHundredModelsLeaveMemoryFlat) {
 }
 #endif
 
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) // their address space cannot be limited
 TEST_F(Viewing, KeepsTheNormalPictureWhenRefiningFindsNoMemory) {
     // Nothing is refined while the animation plays. Beside the panel, the picture is 1280 by 720.
-    environment.push_back("MALLOC_ARENA_MAX=1"); // each further arena reserves as much as the test allows
+    for (const std::string& entry : shim()) environment.push_back(entry);
+    environment.push_back("SHIM_MEMORY=120"); // the normal picture takes about 70 MiB, and the refined one 180
     ASSERT_TRUE(
         open({"square.glb", "--size=1600x764", "--samples=1", "--ground=off", "--env=white", "--device=llvmpipe"}));
     ASSERT_TRUE(titled("square.glb - Vitrine"));
-    rlim_t pages = 0;
-    std::ifstream("/proc/" + std::to_string(viewer->id) + "/statm") >> pages;
-    const rlim_t enough_for_a_picture = pages * sysconf(_SC_PAGESIZE) + 56 * MIB;
-    const rlimit limit = {enough_for_a_picture, enough_for_a_picture};
-    ASSERT_EQ(prlimit(viewer->id, RLIMIT_AS, &limit, nullptr), 0);
     xdotool({"key", "space"});
     EXPECT_TRUE(eventually([&] { return bool(contains(viewer->logs.read("err"), "stays at normal quality")); }) &&
                 sleeps());
     EXPECT_TRUE(ends_with_status(quit("q"), 0));
 }
-#endif
 
 TEST_F(Viewing, OpensEmptyAndBrowsesToAFile) {
     dir.write("deep/red.glb", coloured_square("1, 0, 0"));
