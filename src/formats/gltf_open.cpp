@@ -16,14 +16,15 @@ static bool drop_path(Error* error, Str path) {
 
 // A path that leads nowhere is judged by the nearest folder on its way that exists.
 static bool is_within_root(const GltfFiles& files, Str path) {
+    if (!files.root.data) return true;
     Scratch scratch;
     Str real;
-    while (files.root.data && !path_real(scratch, path.data, &real, nullptr)) {
+    while (!path_real(scratch, path.data, &real, nullptr)) {
         const Str folder = str_copy(scratch, path_dirname(path));
         if (!folder.data || folder.count >= path.count) return false;
         path = folder;
     }
-    return !files.root.data || path_is_inside(real, files.root);
+    return path_is_inside(real, files.root);
 }
 
 // The path to open: with a root, the one without links, which must lie inside it. The message does not tell whether
@@ -56,9 +57,10 @@ static bool map_once(GltfFiles* files, Str path, MappedFile* file, Error* error)
         *file = files->mapped[*place];
         return true;
     }
-    if (files->mapping == Mapping::Copy && stamp.size > files->copy_room)
+    const u64 copied = files->mapping == Mapping::Copy ? stamp.size : 0;
+    if (copied > files->copy_room)
         return fail(error, ErrorCode::Unsupported, "a copy of the model's files would pass the limit on decoded size");
-    if (files->mapping == Mapping::Copy) files->copy_room -= stamp.size;
+    files->copy_room -= copied;
     if (!array_reserve(&files->mapped, files->mapped.count + 1)) return fail_memory(error);
     if (!map_watched(path.data, files->mapping, file, error)) return drop_path(error, path);
     files->mapped.data[files->mapped.count++] = *file;
@@ -88,7 +90,7 @@ static Str changed(Arena* arena, Str text, Change change) {
 }
 
 static Str spelling_key(Arena* arena, Str folder, Str name) {
-    const Str lower = changed(arena, name, [](char c) { return ascii_lower(c); });
+    const Str lower = changed(arena, name, ascii_lower);
     return lower.data ? str_format(arena, "%s/%s", folder.data, lower.data) : Str{};
 }
 

@@ -12,9 +12,8 @@ u64 plane_size(const Target& target, u32 plane) {
 void copy_plane(const Device& device, VkCommandBuffer commands, const Target& target, u32 plane, VkBuffer to,
                 u64 offset) {
     if (plane == PLANE_COLOR) {
-        const VkBufferImageCopy region = {.bufferOffset = offset,
-                                          .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
-                                          .imageExtent = {target.width, target.height, 1}};
+        const VkBufferImageCopy region = {
+            .bufferOffset = offset, .imageSubresource = TOP_LEVEL, .imageExtent = {target.width, target.height, 1}};
         device.vk.CmdCopyImageToBuffer(commands, target.picture.handle, VK_IMAGE_LAYOUT_GENERAL, to, 1, &region);
         return;
     }

@@ -90,9 +90,10 @@ u64 largest_stream(const Primitive& primitive) {
 }
 
 bool shadings_are_few(Slice<const Entry> sorted, Error* error) {
+    if (sorted.count <= MAX_SHADINGS) return true;
     Map<u64, bool> seen = {};
     defer { map_free(&seen); };
-    for (usize i = 0; sorted.count > MAX_SHADINGS && i < sorted.count; i++) {
+    for (usize i = 0; i < sorted.count; i++) {
         if (i > 0 && sorted[i].shading == sorted[i - 1].shading) continue;
         if (!map_insert(&seen, sorted[i].shading, true)) return fail_memory(error);
         if (seen.count > MAX_SHADINGS)

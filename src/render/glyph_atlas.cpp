@@ -63,7 +63,7 @@ bool send_page(Device* device, GlyphAtlas* atlas, AtlasPage* page, VkCommandBuff
     if (!gpu_allocate(device, staging, u64(rows) * page->width, &span, error)) return false;
     memcpy(span.mapped, page->coverage + usize(page->first_unsent) * page->width, span.size);
     const VkBufferImageCopy region = {.bufferOffset = span.offset,
-                                      .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
+                                      .imageSubresource = TOP_LEVEL,
                                       .imageOffset = {0, i32(page->first_unsent), 0},
                                       .imageExtent = {page->width, rows, 1}};
     image_transition(*device, commands, page->image, page->is_sent ? READ : VK_IMAGE_LAYOUT_UNDEFINED, WRITE);

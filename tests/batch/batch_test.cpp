@@ -12,11 +12,6 @@ namespace {
 
 using Files = std::map<std::string, std::string>;
 
-Words operator+(Words a, const Words& b) {
-    a.insert(a.end(), b.begin(), b.end());
-    return a;
-}
-
 struct Bulk : testing::Test {
     TempDir dir;
 

@@ -3,9 +3,6 @@
 
 #include "support/harness.h"
 
-#include <chrono>
-#include <thread>
-
 namespace vt {
 
 struct TestDisplay {

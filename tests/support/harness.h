@@ -14,6 +14,11 @@ namespace vt {
 
 using Words = std::vector<std::string>;
 
+inline Words operator+(Words a, const Words& b) {
+    a.insert(a.end(), b.begin(), b.end());
+    return a;
+}
+
 struct Result {
     int status; // 128 and the signal's number if one ended it
     std::string out, err;

@@ -34,11 +34,6 @@ std::string coloured_square(const std::string& rgb) {
     return square_glb(R"("materials": [{"pbrMetallicRoughness": {"baseColorFactor": [)" + rgb + ", 1]}}]");
 }
 
-Words operator+(Words a, const Words& b) {
-    a.insert(a.end(), b.begin(), b.end());
-    return a;
-}
-
 // Flat colours from the front, which are quick to compile and to draw.
 const Words FLAT = {"--show=base-color", "--orbit=0,0", "--background=#2040c0", "--ground=off",
                     "--env=white",       "--samples=1", "--quality=normal",     "--time=0"};
@@ -445,7 +440,7 @@ TEST_F(Viewing, TwoHundredModelsLeaveMemoryFlat) {
 
 TEST_F(Viewing, KeepsTheNormalPictureWhenRefiningFindsNoMemory) {
     // Nothing is refined while the animation plays. Beside the panel, the picture is 1280 by 720.
-    for (const std::string& entry : shim()) environment.push_back(entry);
+    environment = environment + shim();
     environment.push_back("SHIM_MEMORY=120"); // the normal picture takes about 70 MiB, and the refined one 180
     ASSERT_TRUE(
         open({"square.glb", "--size=1600x764", "--samples=1", "--ground=off", "--env=white", "--device=llvmpipe"}));
